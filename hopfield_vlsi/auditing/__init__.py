@@ -1,0 +1,1 @@
+"""Comparing a netlist drawn elsewhere with the intended design."""

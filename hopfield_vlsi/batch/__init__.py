@@ -1,0 +1,1 @@
+"""The fast engine: many trials or chips at once."""

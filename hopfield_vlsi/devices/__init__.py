@@ -1,0 +1,1 @@
+"""Neurons and op-amps given as subcircuits, and their measured models."""

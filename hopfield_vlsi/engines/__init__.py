@@ -1,0 +1,1 @@
+"""One entrance to every engine."""

@@ -1,0 +1,32 @@
+"""Errors, classed by who can put them right. A message gives the place, the value and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class HopfieldError(Exception):
+    """Base of every error that the package raises on purpose."""
+
+    exit_status = 2
+
+
+class InputError(HopfieldError, ValueError):
+    """A design, file or argument is wrong."""
+
+
+class UnsupportedError(InputError):
+    """The design is well formed, but this topology or engine cannot realise it."""
+
+
+class SimulatorError(HopfieldError, RuntimeError):
+    """ngspice is missing, or a simulation did not run to its end."""
+
+    exit_status = 4
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """Return the error for a name that is not among `known`, suggesting the nearest one."""
+    choices = list(known)
+    nearest = get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
+    return InputError(f"unknown {what} {name!r}; {hint}")

@@ -1,0 +1,1 @@
+"""From weights to parts, and from nominal parts to a chip."""

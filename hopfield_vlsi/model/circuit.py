@@ -1,0 +1,149 @@
+"""The parts as built, in SI units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from hopfield_vlsi.model.activation import Activation, ActivationLike
+from hopfield_vlsi.model.arrays import Array, assign, per_neuron
+from hopfield_vlsi.model.weights import as_sparse, square
+
+Topology = Literal["passive", "virtual-ground"]
+IDEAL_OPAMP_GAIN = 1e9
+
+
+@dataclass(frozen=True)
+class Amplifier:
+    """What the amplifiers, inverters and integrating op-amps of a circuit share. None is unlimited.
+
+    With a `bandwidth` (hertz) an amplifier follows its law through one pole, no faster than `slew_rate`,
+    and an op-amp has that gain-bandwidth product. The inverter follows the amplifier's unloaded output,
+    times ``-inverter_gain``, with the time constant `inverter_delay`. `rail` bounds amplifiers and op-amps.
+    """
+
+    bandwidth: float | None = None
+    slew_rate: float | None = None
+    rail: float | None = None
+    output_resistance: float = 0.0
+    input_capacitance: float = 0.0
+    inverter_gain: float = 1.0
+    inverter_delay: float = 0.0
+    opamp_gain: float = IDEAL_OPAMP_GAIN
+
+
+@dataclass(frozen=True)
+class Wires:
+    """Ohms and farads per crossbar segment.
+
+    Row i runs from its neuron's summing node past the columns of v0, -v0, v1, -v1, ..., one segment before
+    each; a column runs from its amplifier past rows 0, 1, ... likewise. A segment's capacitance sits at the
+    next synapse along its line, or at the last one.
+    """
+
+    resistance: float = 0.0
+    capacitance: float = 0.0
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Circuit:
+    """On a passive node, ``C du/dt = sum_j |G_ij| (sign(G_ij) v_j - u) - u/R + I``.
+
+    On virtual ground the synapses do not load the node: ``C du/dt = G v - u/R + I``. That integrator
+    inverts, so there the positive conductances hang on the inverting outputs.
+    Either way ``v = swing f(gain (u + offset))``.
+
+    Parameters
+    ----------
+    conductance : (N, N) array or SciPy sparse array
+        G, signed siemens, from neuron j into neuron i.
+    capacitance, leak_resistance, bias_current : number or (N,) array
+        C, R and I. An infinite R is no resistor.
+    gain, offset : number or (N,) array
+        Per volt, and volts.
+    swing : float
+        Volts.
+    """
+
+    conductance: sparse.csr_array
+    capacitance: Array
+    leak_resistance: Array
+    bias_current: Array
+    gain: Array
+    swing: float
+    activation: Activation
+    offset: Array
+    topology: Topology
+    amplifier: Amplifier
+    wires: Wires
+
+    def __init__(
+        self,
+        conductance: Any,
+        capacitance: ArrayLike,
+        leak_resistance: ArrayLike = np.inf,
+        bias_current: ArrayLike = 0.0,
+        gain: ArrayLike = 1.0,
+        swing: float = 1.0,
+        activation: ActivationLike = "tanh",
+        offset: ArrayLike = 0.0,
+        topology: Topology = "passive",
+        amplifier: Amplifier | None = None,
+        wires: Wires | None = None,
+    ) -> None:
+        conductance = as_sparse(square("conductance", conductance))
+        size = conductance.shape[0]
+        absent = np.asarray(leak_resistance, dtype=object) == np.inf
+        leak = per_neuron("leak_resistance", np.where(absent, 1.0, leak_resistance), size, "positive")
+        assign(
+            self,
+            conductance=conductance,
+            capacitance=per_neuron("capacitance", capacitance, size, "positive"),
+            leak_resistance=np.where(np.reshape(absent, -1), np.inf, leak),
+            bias_current=per_neuron("bias_current", bias_current, size),
+            gain=per_neuron("gain", gain, size, "positive"),
+            swing=float(per_neuron("swing", swing, 1, "positive")[0]),
+            activation=Activation.of(activation, size),
+            offset=per_neuron("offset", offset, size),
+            topology=topology,
+            amplifier=amplifier or Amplifier(),
+            wires=wires or Wires(),
+        )
+
+    @property
+    def size(self) -> int:
+        return self.conductance.shape[0]
+
+    @cached_property
+    def node_conductance(self) -> Array:
+        """Siemens of all the resistors on each summing node, shape (N,)."""
+        return abs(self.conductance).sum(axis=1) + 1 / self.leak_resistance
+
+    @cached_property
+    def time_constants(self) -> Array:
+        """Each node's decay time in seconds, shape (N,); a pure integrator's is set by its synapses."""
+        leak = 1 / self.leak_resistance
+        if self.topology == "passive":
+            leak = self.node_conductance
+        strongest = abs(self.conductance).max(axis=1).toarray().reshape(-1)
+        siemens = np.where(leak > 0, leak, strongest)
+        return self.capacitance / np.where(siemens > 0, siemens, siemens.max() or 1e-5)
+
+    def outputs(self, u: Array, control: float | Array = 1.0) -> Array:
+        """Return the volts that unloaded amplifiers come to rest at, for node voltages of shape (..., N)."""
+        v = self.swing * self.activation(self.gain * self.activation.gain_factor(control) * (u + self.offset))
+        rail = self.amplifier.rail
+        return v if rail is None else np.clip(v, -rail, rail)
+
+    def part_count(self) -> dict[str, int]:
+        return {
+            "resistors": self.conductance.nnz + int(np.isfinite(self.leak_resistance).sum()),
+            "capacitors": self.size,
+            "current_sources": int(np.count_nonzero(self.bias_current)),
+            "amplifiers": self.size,
+            "inverters": self.size,
+            "opamps": self.size * (self.topology == "virtual-ground"),
+        }

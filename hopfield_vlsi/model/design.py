@@ -1,0 +1,70 @@
+"""Everything that a design file says."""
+
+from dataclasses import dataclass, replace
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import assign
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.problem import Problem
+from hopfield_vlsi.model.transient import Transient
+
+Subject = Network | Circuit | Problem
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Design:
+    """A network, circuit or problem, the run to make with it, and the hardware to build it in.
+
+    A problem brings its own transient, and is built on virtual ground by default if its network has no leak.
+    """
+
+    subject: Subject
+    transient: Transient
+    hardware: Hardware
+    name: str
+
+    def __init__(
+        self,
+        subject: Subject,
+        transient: Transient | None = None,
+        hardware: Hardware | None = None,
+        name: str = "design",
+    ) -> None:
+        if not isinstance(subject, Subject):
+            raise InputError(f"a design needs a Network, Circuit or Problem, not {type(subject).__name__}")
+        if not isinstance(transient, Transient | None) or not isinstance(hardware, Hardware | None):
+            raise InputError("a design takes a Transient and then a Hardware; pass them by keyword")
+        if isinstance(subject, Problem):
+            transient = transient or subject.transient
+            hardware = hardware or Hardware(
+                topology="passive" if subject.network.leak.all() else "virtual-ground"
+            )
+        elif isinstance(subject, Circuit):
+            hardware = hardware or Hardware(topology=subject.topology)
+        assign(
+            self,
+            subject=subject,
+            transient=transient or Transient(),
+            hardware=hardware or Hardware(),
+            name=name,
+        )
+        self.transient.check(self.model.size)
+
+    @classmethod
+    def of(cls, given: "Design | Subject") -> "Design":
+        """Return a design as it is, and anything else with the default run and hardware."""
+        return given if isinstance(given, Design) else cls(given)
+
+    @property
+    def problem(self) -> Problem | None:
+        return self.subject if isinstance(self.subject, Problem) else None
+
+    @property
+    def model(self) -> Network | Circuit:
+        """The dynamics as the user stated them. `transient` and every result are in its units."""
+        return self.subject.network if isinstance(self.subject, Problem) else self.subject
+
+    def ideal(self) -> "Design":
+        return replace(self, hardware=self.hardware.ideal())

@@ -1,0 +1,60 @@
+"""Values that change during a run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, assign, numbers
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Schedule:
+    """Straight lines between knots, held level before the first and after the last: a SPICE PWL source.
+
+    Parameters
+    ----------
+    times : (K,) array
+        Rising, seconds.
+    values : (K,) or (K, N) array
+        One value for all neurons, or one each.
+    """
+
+    times: Array
+    values: Array
+
+    def __init__(self, times: ArrayLike, values: ArrayLike) -> None:
+        times, values = numbers("times", times, "non-negative"), numbers("values", values)
+        if times.ndim != 1 or times.size == 0 or np.any(np.diff(times) <= 0):
+            raise InputError(
+                "a schedule's times must be a list that rises strictly; give a step a short ramp"
+            )
+        if values.ndim not in (1, 2) or len(values) != len(times):
+            raise InputError(f"a schedule has {len(times)} times; give as many values, or rows of values")
+        assign(self, times=times, values=values)
+
+    @classmethod
+    def constant(cls, value: ArrayLike) -> "Schedule":
+        return cls([0.0], np.asarray(value)[None])
+
+    @classmethod
+    def geometric(cls, first: float, last: float, duration: float, knots: int = 17) -> "Schedule":
+        """From `first` to `last` by equal ratios."""
+        ends = numbers("the ends of a geometric schedule", [first, last], "positive")
+        return cls(np.linspace(0, duration, knots), np.geomspace(ends[0], ends[1], knots))
+
+    def __call__(self, t: float | Array) -> Array:
+        """Return the value at times of shape (...): shape (...), or (..., N) with one value per neuron."""
+        if self.values.ndim == 1:
+            return np.asarray(np.interp(t, self.times, self.values))
+        position = np.asarray(np.interp(t, self.times, np.arange(len(self.times))))
+        before = position.astype(int)
+        after = np.minimum(before + 1, len(self.times) - 1)
+        return self.values[before] + (position - before)[..., None] * (
+            self.values[after] - self.values[before]
+        )
+
+    def scaled(self, factor: Array) -> "Schedule":
+        """Return the schedule with one column per neuron, each multiplied by its `factor`, shape (N,)."""
+        return Schedule(self.times, self.values.reshape(len(self.times), -1) * factor)

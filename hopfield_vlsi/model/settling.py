@@ -1,0 +1,53 @@
+"""When a run counts as settled, judged from its waveforms alone so that every engine is judged alike."""
+
+import numpy as np
+
+from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.transient import Transient
+
+BAND = 1e-2
+"""Settled outputs stay within this share of the swing."""
+FINAL_BAND = 1e-4
+"""A run with no stop time goes on until this share is reached."""
+PATIENCE = 400
+"""Time constants after the last schedule that a run with no stop time may take."""
+LOOK_AHEAD = 2.0
+"""Time constants over which a node's drift is projected: a saturated output can hide a coming flip."""
+
+
+def swing_of(model: Network | Circuit) -> float:
+    return model.swing if isinstance(model, Circuit) else 1.0
+
+
+def bits(model: Network | Circuit, outputs: Array) -> Mask:
+    """Read outputs of shape (..., N) as bits. Only those of a settled run mean anything."""
+    return outputs > swing_of(model) * model.activation.midpoint
+
+
+def settling_time(
+    model: Network | Circuit, transient: Transient, t: Array, u: Array, v: Array, band: float = BAND
+) -> float | None:
+    """Return when the outputs last entered `band` around their final values, or None if they still move.
+
+    They must stay there for the last time constant (or quarter of a shorter run), and also if each node kept
+    its drift. The band shrinks to the distance travelled, so creeping off a saddle is not taken for rest.
+    """
+    tau = model.time_constants
+    window = min(tau.max(), (t[-1] - t[0]) / 4)
+    first = min(int(np.searchsorted(t, t[-1] - window, side="right")) - 1, len(t) - 2)
+    drift = (u[-1] - u[first]) / (t[-1] - t[first])
+    control = transient.control(t[-1])
+    ahead = model.outputs(u[-1] + LOOK_AHEAD * tau * drift, control) - model.outputs(u[-1], control)
+    distance = np.abs(v - v[-1]).max(axis=1)
+    full_scale = max(swing_of(model), np.abs(v[-1]).max())
+    growing = distance[first] > 1e-12 * full_scale and distance[first] > 0.2 * distance.max()
+    limit = band * (min(full_scale, distance.max()) if growing else full_scale)
+    if max(distance[first:].max(), np.abs(ahead).max()) > limit:
+        return None
+    outside = np.flatnonzero(distance > limit)
+    if not outside.size:
+        return 0.0
+    k = outside[-1]
+    return float(np.interp(limit, distance[[k + 1, k]], t[[k + 1, k]]))

@@ -1,0 +1,52 @@
+"""What engines return: one run's waveforms, or the ends of many runs."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfield_vlsi.model.arrays import Array, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Node states `u` and outputs `v`, shape (T, N), at the times `t` in seconds, shape (T,).
+
+    `settling_time` is when the outputs came to rest, or None if they had not by the end.
+    """
+
+    t: Array
+    u: Array
+    v: Array
+    settling_time: float | None
+
+    @property
+    def settled(self) -> bool:
+        return self.settling_time is not None
+
+    @property
+    def final_outputs(self) -> Array:
+        return self.v[-1]
+
+
+class Status(IntEnum):
+    SETTLED = 0
+    UNSETTLED = 1
+    FAILED = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """The final `outputs` of K runs, shape (K, N), with each one's `status` and circuit `time`, shape (K,).
+
+    `time` is the seconds until a run settled or was stopped; NaN for a model that has no circuit time.
+    """
+
+    outputs: Array
+    status: NDArray[np.int8]
+    time: Array
+
+    @property
+    def settled(self) -> Mask:
+        return self.status == Status.SETTLED

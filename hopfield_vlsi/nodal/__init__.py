@@ -1,0 +1,1 @@
+"""State equations of a circuit, derived from its parts."""

@@ -1,0 +1,1 @@
+"""Figures and the sign-off page."""

@@ -1,0 +1,1 @@
+"""Netlists, and ngspice as a checked subprocess."""

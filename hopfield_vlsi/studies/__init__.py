@@ -1,0 +1,1 @@
+"""Yield, sweeps and tolerance budgets."""

@@ -1,0 +1,1 @@
+"""ngspice against the ODE, and the figures that go with the verdict."""
