@@ -1,0 +1,98 @@
+"""Tank and Hopfield's A/D converter (1986)."""
+
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, Mask, per_neuron, whole
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.transient import Transient
+
+MAX_BITS = 10
+GAIN = 20.0
+TAUS_PER_BIT = 8
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Conversion(Answer):
+    """The `code` read for an `input` in LSB, and its `bits`, least significant first."""
+
+    input: float
+    code: int
+    bits: Array
+
+
+class ADC(Problem):
+    """Converts `input`, in LSB, to the nearest code: the 0/1 state that minimises ``(x - sum 2^i v_i)^2/2``.
+
+    ``w_ij = -2^(i+j)`` off the diagonal and ``I_i = 2^i x - 2^(2i-1)``. That energy has false minima, so each
+    conversion starts from a reset: the nodes at zero, and the gain ramped up so that the bits decide in turn.
+    By default the input is two thirds of full scale, whose bits alternate.
+    """
+
+    def __init__(self, bits: int = 4, input: float | None = None, tau: float = 1e-6) -> None:
+        self.bits = whole("bits", bits, least=1)
+        if bits > MAX_BITS:
+            raise InputError(
+                f"bits is {bits}; give at most {MAX_BITS}, as the weights span a factor of 4^bits"
+            )
+        self.levels = 2**self.bits
+        self.places = 2.0 ** np.arange(bits)
+        self.input = _level(2 * self.levels // 3 if input is None else input)
+        weights = np.diag(self.places**2) - np.outer(self.places, self.places)
+        self._network = Network(weights, -(self.places**2) / 2, GAIN, tau, activation="logistic")
+
+    @property
+    def network(self) -> Network:
+        return self._network
+
+    @property
+    def transient(self) -> Transient:
+        # The ramp starts below the gain at which the top two bits could latch, and doubles from knot to knot.
+        duration = TAUS_PER_BIT * self.bits * self.network.tau[0]
+        ramp = Schedule.geometric(4 / (GAIN * self.levels**2), 1.0, duration, knots=2 * self.bits + 3)
+        return Transient(initial=0.0, gain=ramp, bias=Schedule.constant(self.input * self.places))
+
+    def with_input(self, input: float) -> "ADC":
+        """Return the same network with another input."""
+        other = copy(self)
+        other.input = _level(input)
+        return other
+
+    def stimuli(self) -> list["ADC"]:
+        return [self.with_input(code) for code in range(self.levels)]
+
+    def codes(self, outputs: Array) -> Array:
+        """Read outputs of shape (..., bits) as codes, shape (...)."""
+        return ((outputs > 0.5) @ self.places).astype(int)
+
+    def error(self, codes: ArrayLike) -> Array:
+        """Return how many LSB `codes` lie from the input, which is clipped to the converter's range."""
+        return np.abs(np.asarray(codes) - np.clip(self.input, 0, self.levels - 1))
+
+    def decode(self, outputs: Array, settled: bool = True) -> Conversion:
+        code = int(self.codes(outputs))
+        return Conversion(
+            valid=settled,
+            cost=float(self.error(code)) if settled else None,
+            reason=None if settled else "the outputs had not settled",
+            input=self.input,
+            code=code,
+            bits=(outputs > 0.5).astype(int),
+        )
+
+    def is_right(self, answer: Answer) -> bool:
+        return answer.cost is not None and answer.cost <= 0.5
+
+    def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
+        """Accept the nearest code, and those within a share `within` of full scale beyond it."""
+        return self.error(self.codes(outputs)) <= 0.5 + within * self.levels
+
+
+def _level(value: float) -> float:
+    return float(per_neuron("input", value, 1)[0])

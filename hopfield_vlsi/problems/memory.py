@@ -1,0 +1,188 @@
+"""Associative memory: patterns stored in the weights, recalled from a cue on the capacitors."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.transient import Transient
+
+MAX_PIXELS = 4096
+KEPT_DIAGONAL = 0.1
+"""The projector's whole diagonal would hold any cue in place; none would lose a pixel that alone tells two
+patterns apart."""
+
+
+def bipolar(patterns: ArrayLike, name: str = "patterns") -> Array:
+    """Return values given as 0/1 or as -1/+1, of any number type, as floats of -1/+1 in the same shape."""
+    values = numbers(name, patterns)
+    off = -1 if (values == -1).any() else 0
+    for index in np.argwhere((values != off) & (values != 1))[:1]:
+        place = name + "".join(f"[{i}]" for i in index)
+        raise InputError(f"{place} is {values[tuple(index)]:g}; write every value as 0/1, or as -1/+1")
+    return np.where(values > 0, 1.0, -1.0)
+
+
+def hebb(patterns: ArrayLike) -> Array:
+    """Return the sum of the outer products of patterns (P, N) with a zero diagonal, shape (N, N)."""
+    rows = _rows(bipolar(patterns))
+    return rows.T @ rows - len(rows) * np.eye(rows.shape[1])
+
+
+def projection(patterns: ArrayLike) -> Array:
+    """Return the projector onto the span of patterns (P, N), with a tenth of its diagonal, shape (N, N).
+
+    Every pattern is a fixed point, however much the patterns resemble each other.
+    """
+    rows = _rows(bipolar(patterns))
+    projector = np.linalg.pinv(rows, rtol=1e-10) @ rows
+    weights = (projector + projector.T) / 2 - (1 - KEPT_DIAGONAL) * np.diag(np.diag(projector))
+    # Rounding noise would otherwise be built, as resistors of 1e20 ohms.
+    return np.where(np.abs(weights) > 1e-12, weights, 0.0)
+
+
+RULES: dict[str, Callable[[ArrayLike], Array]] = {"hebb": hebb, "projection": projection}
+
+
+def corrupt(patterns: Array, noise: float, rng: np.random.Generator) -> Array:
+    """Return -1/+1 patterns of shape (K, N) with the share `noise` of each one's pixels flipped."""
+    if not 0 <= noise <= 1:
+        raise InputError(f"noise is {noise:g}; give the share of pixels to flip, from 0 to 1")
+    order = rng.random(patterns.shape).argsort(axis=1)
+    return np.where(order < round(noise * patterns.shape[1]), -patterns, patterns)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recall(Answer):
+    """The final `state` as 0/1, the index of the stored `pattern` that it equals, and its `errors`: the
+    pixels that differ from the stored pattern nearest to the cue."""
+
+    state: Array
+    pattern: int | None
+    errors: int
+
+
+class Memory(Problem):
+    """Stores patterns, and recalls the one nearest to a cue.
+
+    Parameters
+    ----------
+    patterns : (P, N) or (P, height, width) array
+        0/1 or -1/+1.
+    cue : array, optional
+        One cue of N pixels, or several: a run starts from the first, and a good chip recalls them all.
+        NaN marks an unknown pixel, as does 0 among -1/+1. By default each pattern is a cue.
+    rule : "hebb" or "projection"
+    noise : float, optional
+        The share of each cue's pixels to flip, drawn from `seed`: 0.1 of the default cues, none of yours.
+    gain : float
+        Loop gain; the weights are scaled so that a stored pattern drives its neurons with about 1.
+    """
+
+    def __init__(
+        self,
+        patterns: ArrayLike,
+        cue: ArrayLike | None = None,
+        rule: str = "hebb",
+        noise: float | None = None,
+        seed: int = 0,
+        gain: float = 8.0,
+        tau: float = 1e-6,
+    ) -> None:
+        if rule not in RULES:
+            raise unknown("rule", rule, RULES)
+        stored = np.atleast_2d(bipolar(patterns))
+        self.shape, self.patterns, self.rule = stored.shape[1:], _rows(stored), rule
+        cues = self.patterns if cue is None else self._read_cues(cue)
+        if noise is None:
+            noise = 0.1 if cue is None else 0.0
+        self.cues = corrupt(cues, noise, np.random.default_rng(seed))
+        weights = RULES[rule](self.patterns)
+        drive = np.mean(self.patterns @ weights * self.patterns)
+        self._network = Network(weights / (drive if drive > 0 else 1.0), gain=gain, tau=tau)
+
+    @property
+    def network(self) -> Network:
+        return self._network
+
+    @property
+    def cue(self) -> Array:
+        """Where a run starts, shape (N,): -1, +1, or 0 for an unknown pixel."""
+        return self.cues[0]
+
+    @property
+    def transient(self) -> Transient:
+        return Transient(initial=self.cue / self.network.gain)
+
+    def with_cue(self, cue: ArrayLike) -> "Memory":
+        """Return the same network with other cues."""
+        return self._started_from(self._read_cues(cue))
+
+    def stimuli(self) -> list["Memory"]:
+        return [self._started_from(cue[None]) for cue in self.cues]
+
+    def decode(self, outputs: Array, settled: bool = True) -> Recall:
+        state = np.where(outputs > 0, 1.0, -1.0)
+        matches = np.flatnonzero((self.patterns == state).all(axis=1))
+        errors = int(self._errors(outputs))
+        reason = None
+        if not settled:
+            reason = "the outputs had not settled"
+        elif not matches.size:
+            reason = f"a spurious state, {errors} of {state.size} pixels from the pattern nearest to the cue"
+        return Recall(
+            valid=reason is None,
+            cost=None if reason else errors,
+            reason=reason,
+            state=(state > 0).astype(int).reshape(self.shape),
+            pattern=None if reason else int(matches[0]),
+            errors=errors,
+        )
+
+    def is_right(self, answer: Answer) -> bool:
+        return answer.valid and answer.cost == 0
+
+    def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
+        """Accept the stored pattern nearest to the cue, with at most a share `within` of its pixels wrong."""
+        return self._errors(outputs) <= within * self.cue.size
+
+    def _errors(self, outputs: Array) -> Array:
+        overlaps = self.patterns @ self.cue
+        nearest = self.patterns[overlaps == overlaps.max()] > 0
+        return np.min([((outputs > 0) != pattern).sum(axis=-1) for pattern in nearest], axis=0)
+
+    def _started_from(self, cues: Array) -> "Memory":
+        other = copy(self)
+        other.cues = cues
+        return other
+
+    def _read_cues(self, cue: ArrayLike) -> Array:
+        size = self.patterns.shape[1]
+        given = np.asarray(cue, dtype=object)
+        hidden = given != given
+        values = numbers("cue", np.where(hidden, 0, given).tolist())
+        if not values.size or (
+            values.shape[-1:] != (size,) and values.shape[-len(self.shape) :] != self.shape
+        ):
+            found, wanted = (" x ".join(map(str, shape)) for shape in (values.shape, self.shape))
+            raise InputError(f"the cue is {found or 'one number'} and a pattern {wanted}; make them equal")
+        if (values < 0).any():
+            hidden = values == 0
+        return np.where(hidden, 0.0, bipolar(np.where(hidden, 1, values), "cue")).reshape(-1, size)
+
+
+def _rows(patterns: Array) -> Array:
+    patterns = np.atleast_2d(patterns)
+    if not patterns.size:
+        raise InputError("there are no patterns; give one row of pixels per pattern")
+    if patterns[0].size > MAX_PIXELS:
+        raise InputError(
+            f"a pattern has {patterns[0].size:,} pixels and the limit is {MAX_PIXELS:,}; shrink it"
+        )
+    return patterns.reshape(len(patterns), -1)
