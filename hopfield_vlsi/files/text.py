@@ -1,0 +1,48 @@
+"""Opening a user's file, and naming it in errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.limits import MAX_FILE_BYTES
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Begin the message of any InputError from the block with `place`, unless it begins so already."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(str(place)):
+            raise
+        raise type(error)(f"{place}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{place}: cannot be read: {error.strerror or error}") from None
+
+
+def existing(path: str | Path, most: int = MAX_FILE_BYTES) -> Path:
+    """Return the path of a regular file of at most `most` bytes."""
+    file = Path(path)
+    with located(path):
+        if not file.is_file():
+            cause = "not a regular file" if file.exists() else "no such file"
+            raise InputError(f"{cause}; check the path")
+        if (size := file.stat().st_size) > most:
+            raise InputError(f"{size:,} bytes are past the limit of {most:,}; use a smaller file")
+    return file
+
+
+def read_text(path: str | Path, most: int = MAX_FILE_BYTES) -> str:
+    """Return the text of a UTF-8, UTF-16 or Latin-1 file, with every line ending in a plain newline."""
+    with located(path):
+        text = str(
+            from_bytes(existing(path, most).read_bytes(), cp_isolation=_ENCODINGS, threshold=100).best() or ""
+        )
+        if "\0" in text:
+            raise InputError("this is not a text file; save it as UTF-8, or give it the suffix of its format")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
