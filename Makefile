@@ -1,0 +1,35 @@
+# Each target sets up what it needs: .venv, the package, and ngspice if it is missing.
+# PYTHON=path chooses the interpreter that .venv is made from.
+BIN := .venv/bin
+export PATH := $(PATH):$(CURDIR)/.tools/ngspice/bin
+
+.PHONY: demo test lint package-check ngspice
+
+demo: .venv/installed ngspice
+	$(BIN)/hopfield-vlsi demo
+
+test: lint ngspice
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+package-check: .venv/installed ngspice
+	bash scripts/package-check.sh 3.11 3.13
+
+ngspice:
+	@bash scripts/setup.sh ngspice
+
+$(BIN)/pip:
+	@bash scripts/setup.sh venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/installed

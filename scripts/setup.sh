@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Installs what is missing, and says so first. Run it from the top of the checkout.
+#   setup.sh venv               .venv, on Python 3.11 or later
+#   setup.sh ngspice            ngspice, from apt, dnf, brew or conda
+#   setup.sh system PACKAGE...  packages from apt or dnf
+#   setup.sh conda NAME SPEC    SPEC from conda-forge, in .tools/NAME
+set -euo pipefail
+
+has() { command -v "$1" >/dev/null; }
+fail() { echo "$*" >&2; exit 1; }
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else has sudo && sudo "$@"; fi
+}
+
+from_system() {
+    if has apt-get; then
+        echo "Installing $* with apt-get, which needs root."
+        # One unreachable repository fails the update, though the others may hold the package.
+        as_root apt-get update -qq || true
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+    elif has dnf; then
+        echo "Installing $* with dnf, which needs root."
+        as_root dnf install -y "$@"
+    else
+        return 1
+    fi
+}
+
+from_brew() {
+    has brew && echo "Installing $1 with brew." && brew install "$1"
+}
+
+from_conda() {
+    local prefix="$PWD/.tools/$1" tool
+    [ -e "$prefix/installed" ] && return
+    for tool in micromamba mamba conda; do
+        has $tool || continue
+        echo "Installing $2 from conda-forge into .tools/$1 with $tool."
+        rm -rf "$prefix"
+        $tool create -y -q -p "$prefix" --override-channels -c conda-forge "$2" && touch "$prefix/installed"
+        return
+    done
+    return 1
+}
+
+make_venv() {
+    local python
+    for python in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
+        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
+        # Debian and Ubuntu ship venv's installer separately.
+        "$python" -c 'import ensurepip' 2>/dev/null || from_system "$(basename "$python")-venv" || continue
+        echo "Creating .venv with $("$python" --version)."
+        "$python" -m venv .venv
+        return
+    done
+    from_conda python python=3.13 && .tools/python/bin/python -m venv .venv
+}
+
+case "${1:-}" in
+venv)
+    make_venv || fail "Python 3.11 or later, with venv, is needed. Install it, or name it: make PYTHON=path"
+    ;;
+ngspice)
+    has "${HOPFIELD_NGSPICE:-ngspice}" && exit
+    [ -z "${HOPFIELD_NGSPICE:-}" ] || fail "HOPFIELD_NGSPICE is $HOPFIELD_NGSPICE, which is no program. Correct or unset it."
+    from_system ngspice || from_brew ngspice || from_conda ngspice ngspice ||
+        fail "ngspice could not be installed. Install it as root, or install conda, or name a copy in HOPFIELD_NGSPICE."
+    ;;
+system)
+    from_system "${@:2}" || fail "${*:2} could not be installed; that needs apt-get or dnf, and root."
+    ;;
+conda)
+    from_conda "$2" "$3" || fail "$3 could not be installed; that needs micromamba, mamba or conda."
+    ;;
+*)
+    fail "usage: setup.sh venv | ngspice | system PACKAGE... | conda NAME SPEC"
+    ;;
+esac
