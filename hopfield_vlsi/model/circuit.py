@@ -132,18 +132,24 @@ class Circuit:
         siemens = np.where(leak > 0, leak, strongest)
         return self.capacitance / np.where(siemens > 0, siemens, siemens.max() or 1e-5)
 
-    def outputs(self, u: Array, control: float | Array = 1.0) -> Array:
+    def outputs(self, u: Array, control: float | Array | None = None) -> Array:
         """Return the volts that unloaded amplifiers come to rest at, for node voltages of shape (..., N)."""
-        v = self.swing * self.activation(self.gain * self.activation.gain_factor(control) * (u + self.offset))
+        gain = self.gain if control is None else self.gain * self.activation.gain_factor(control)
+        v = self.swing * self.activation(gain * (u + self.offset))
         rail = self.amplifier.rail
-        return v if rail is None else np.clip(v, -rail, rail)
+        return v if rail is None else np.minimum(np.maximum(v, -rail), rail)
 
     def part_count(self) -> dict[str, int]:
-        return {
-            "resistors": self.conductance.nnz + int(np.isfinite(self.leak_resistance).sum()),
-            "capacitors": self.size,
-            "current_sources": int(np.count_nonzero(self.bias_current)),
-            "amplifiers": self.size,
-            "inverters": self.size,
-            "opamps": self.size * (self.topology == "virtual-ground"),
-        }
+        resistors = self.conductance.nnz + np.isfinite(self.leak_resistance).sum()
+        return count_parts(self.size, resistors, np.count_nonzero(self.bias_current), self.topology)
+
+
+def count_parts(neurons: int, resistors: Any, current_sources: Any, topology: Topology) -> dict[str, int]:
+    return {
+        "resistors": int(resistors),
+        "capacitors": neurons,
+        "current_sources": int(current_sources),
+        "amplifiers": neurons,
+        "inverters": neurons,
+        "opamps": neurons if topology == "virtual-ground" else 0,
+    }

@@ -1,0 +1,53 @@
+"""The ``doctor`` command."""
+
+import platform
+from importlib.metadata import PackageNotFoundError, version
+
+from hopfield_vlsi.cli.shared import Json, show_facts
+from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.errors import SimulatorError
+from hopfield_vlsi.files.results import to_json
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.spice import process
+
+_LIBRARIES = (
+    "hopfield_vlsi",
+    "numpy",
+    "scipy",
+    "PySpice",
+    "numba",
+    "matplotlib",
+    "scikit-learn",
+    "distributed",
+)
+
+
+def doctor(*, json: Json = False) -> int:
+    """Show which simulator and libraries were found, and try a one-neuron circuit."""
+    path = problem = None
+    try:
+        path = process.executable()
+        simulate(Network(0.5), "ngspice", timeout=10)
+    except SimulatorError as error:
+        problem = str(error)
+    libraries = {"python": platform.python_version()} | {name: _installed(name) for name in _LIBRARIES}
+    if json:
+        print(
+            to_json(
+                {"ok": problem is None, "ngspice_path": path, "problem": problem, "libraries": libraries},
+                None,
+            )
+        )
+    else:
+        simulator = problem or f"version {process.version()} at {path}; it ran a test circuit"
+        show_facts(
+            {"ngspice": simulator} | {name: found or "not installed" for name, found in libraries.items()}
+        )
+    return SimulatorError.exit_status if problem else 0
+
+
+def _installed(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None

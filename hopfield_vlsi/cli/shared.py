@@ -1,0 +1,113 @@
+"""Options and printing that the commands share."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.results import to_json
+
+EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
+Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
+Seed = Annotated[int, Parameter(help="Seed of everything random.")]
+Chip = Annotated[int, Parameter(help="Which chip, where the hardware has mismatch or faults.")]
+Trials = Annotated[int, Parameter(help="Runs, each from its own random start.")]
+Engine = Annotated[str, Parameter(help=f"One of {', '.join(CIRCUIT_ENGINES + DIGITAL_ENGINES)}.")]
+Timeout = Annotated[
+    float | None, Parameter(help="Seconds that ngspice may take. By default it is stopped when it stalls.")
+]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Output:
+    """Where a command's result goes.
+
+    Parameters
+    ----------
+    json
+        Print one JSON object and nothing else.
+    figure
+        Write a picture (.png, .svg or .pdf).
+    report
+        Write a self-contained HTML page.
+    """
+
+    json: bool = False
+    figure: Path | None = None
+    report: Path | None = None
+
+    def __post_init__(self) -> None:
+        check_suffix(self.figure, ".png", ".svg", ".pdf")
+        check_suffix(self.report, ".html", ".htm")
+
+    def emit(
+        self, result: Any, seed: int | None, show: Callable[[], None], summary: dict[str, Any] | None = None
+    ) -> None:
+        """Write the files asked for, then print `summary` (by default the result's own) or call `show`."""
+        summary = result.summary() if summary is None else summary
+        # Both load matplotlib, so only when asked for.
+        if self.figure:
+            from hopfield_vlsi.report.figures import save_figure
+
+            save_figure(result, self.figure)
+        if self.report:
+            from hopfield_vlsi.report.page import write_report
+
+            write_report(result, self.report)
+        if self.json:
+            print(to_json(summary, seed))
+        else:
+            show()
+
+
+def check_suffix(path: Path | None, *suffixes: str) -> None:
+    """Refuse a file name before the work that would fill it is done."""
+    if path is not None and path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot write {path}; end its name in {' or '.join(suffixes)}")
+
+
+DEFAULT_OUTPUT = Output()
+
+
+def show_facts(facts: Mapping[str, object], title: str | None = None) -> None:
+    """Print labelled values, leaving out those that are None."""
+    show_table([], [(label, value) for label, value in facts.items() if value is not None], title)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    """Print a table. Its cells are text, never markup."""
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*header, box=None, show_header=bool(header), pad_edge=False)
+    for row in rows:
+        table.add_row(*(f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row))
+    for column in table.columns:
+        column.overflow = "fold"
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+    if title:
+        console.print(title, style="bold")
+    console.print(table)
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of (done, total) that draws a bar on standard error, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

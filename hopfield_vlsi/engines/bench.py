@@ -1,0 +1,115 @@
+"""One run of a design, with everything random drawn, ready for any engine."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from hopfield_vlsi.errors import SimulatorError
+from hopfield_vlsi.hardware.build import Build, build
+from hopfield_vlsi.model.arrays import Array, whole
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.nodal.equations import Equations, equations_of
+from hopfield_vlsi.ode.integrate import integrate
+from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.ode.system import System
+from hopfield_vlsi.ode.weights import WeightsSystem
+from hopfield_vlsi.spice import runner
+from hopfield_vlsi.spice.netlist import Netlist
+
+_SCOUTING_RTOL = 1e-6
+_STOP_MARGIN = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """Chip number `chip`, started as trial number `trial`, with the noise of number ``chip + trial``."""
+
+    design: Design
+    seed: int = 0
+    chip: int = 0
+    trial: int = 0
+
+    def __post_init__(self) -> None:
+        for name in "seed", "chip", "trial":
+            whole(name, getattr(self, name))
+
+    @cached_property
+    def build(self) -> Build:
+        return build(self.design)
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        return self.build.chip(self.seed, self.chip)
+
+    @cached_property
+    def equations(self) -> Equations:
+        return equations_of(self.circuit)
+
+    @property
+    def needs_parts(self) -> bool:
+        """Whether the weights alone fall short of describing the design."""
+        return isinstance(self.design.model, Circuit) or bool(self.design.hardware.effects())
+
+    @cached_property
+    def stop(self) -> float:
+        """The design's stop time, or a little past the time that a run without noise takes to rest."""
+        if self.design.transient.stop is not None:
+            return self.design.transient.stop
+        scout = integrate(self._system(drawn=False), _SCOUTING_RTOL, dense=False).trajectory
+        scheduled = self.design.transient.knots[-1]
+        return float(f"{scheduled + _STOP_MARGIN * (scout.t[-1] - scheduled):.4g}")
+
+    @cached_property
+    def transient(self) -> Transient:
+        """The run in the design's units, without the hardware's noise."""
+        return self._drawn(self.design.transient, self._start)
+
+    @cached_property
+    def circuit_transient(self) -> Transient:
+        """The run in volts and amperes."""
+        return self._drawn(self.build.transient, self._start * self.build.scales.volts)
+
+    @cached_property
+    def netlist(self) -> Netlist:
+        notes = self.build.scales.describe() if isinstance(self.design.model, Network) else []
+        if self.design.hardware.effects("random"):
+            notes.append(f"chip {self.chip} of seed {self.seed}")
+        return Netlist(self.circuit, self.circuit_transient, self.design.name, (*notes, *self.build.notes))
+
+    def run_ode(self, rtol: float) -> Trajectory:
+        """Integrate; the result is in the design's units."""
+        waves = integrate(self._system(drawn=True), rtol, dense=False).trajectory
+        return self.build.scales.to_design(waves) if self.needs_parts else waves
+
+    def run_ngspice(self, timeout: float | None = None) -> Trajectory:
+        """Simulate the netlist; the result is in the design's units."""
+        plot = runner.run(self.netlist.text, self.stop, timeout)
+        waves = runner.waveforms(plot, self.circuit, self.circuit_transient)
+        for i in runner.wrong_starts(waves, self.circuit_transient)[:1]:
+            raise SimulatorError(f"ngspice did not start neuron {i} where the netlist says")
+        return self.build.scales.to_design(waves)
+
+    @cached_property
+    def _start(self) -> Array:
+        trials = range(self.trial, self.trial + 1)
+        return self.design.transient.starts(self.design.model.gain, self.seed, trials)[0]
+
+    def _drawn(self, run: Transient, start: Array) -> Transient:
+        run = replace(run, initial=start, jitter=0.0)
+        return run.with_noise_drawn(len(start), self.seed, self.chip + self.trial, self.stop)
+
+    def _system(self, drawn: bool) -> System:
+        model = self.design.model
+        if isinstance(model, Network) and not self.needs_parts:
+            quiet = replace(self.design.transient, initial=self._start)
+            return WeightsSystem(model, self.transient if drawn else quiet)
+        quiet = replace(self.build.transient, initial=self._start * self.build.scales.volts)
+        return PartsSystem(self.equations, self.circuit_transient if drawn else quiet)
+
+
+def netlist(design: Design | Subject, seed: int = 0, chip: int = 0) -> Netlist:
+    """Return the design's netlist; with mismatch in the hardware, that of chip number `chip`."""
+    return Bench(Design.of(design), seed, chip).netlist

@@ -1,0 +1,68 @@
+"""Running a design on any engine: one run with its waveforms, or the ends of many."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
+from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.model.arrays import whole
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
+
+ODE_RTOL = 1e-7
+MAX_OUTPUTS = 200_000_000
+
+
+def simulate(
+    design: Design | Subject, engine: str = "ode", seed: int = 0, chip: int = 0, timeout: float | None = None
+) -> Trajectory:
+    """Run once on ``ode``, ``fast`` or ``ngspice``. The waveforms are in the design's own units."""
+    return _waveforms(Bench(Design.of(design), seed, chip), engine, timeout)
+
+
+def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, seed: int = 0) -> Outcomes:
+    """Run chip 0 from `trials` starts. Trial k starts alike on every circuit engine."""
+    design, seed = Design.of(design), whole("seed", seed)
+    if whole("trials", trials, least=1) * design.model.size > MAX_OUTPUTS:
+        raise InputError(f"trials x neurons may be at most {MAX_OUTPUTS:,}; ask for fewer trials")
+    if engine not in CIRCUIT_ENGINES + DIGITAL_ENGINES:
+        raise unknown("engine", engine, CIRCUIT_ENGINES + DIGITAL_ENGINES)
+    # These two load Numba, so only when asked for.
+    if engine in DIGITAL_ENGINES:
+        from hopfield_vlsi.digital import engines as digital
+
+        return digital.run(engine, design, trials, seed)
+    if engine == "fast":
+        from hopfield_vlsi.batch import engine as batch
+
+        return batch.run_trials(design, range(trials), seed)
+    with ThreadPoolExecutor(os.cpu_count() if engine == "ngspice" else 1) as pool:
+        return outcomes_of(
+            pool.map(lambda k: _waveforms(Bench(design, seed, trial=k), engine), range(trials))
+        )
+
+
+def outcomes_of(runs: Iterable[Trajectory]) -> Outcomes:
+    """Keep the ends of runs, letting each one's waveforms go."""
+    ends = [(run.v[-1].copy(), run.settling_time, run.t[-1]) for run in runs]
+    return Outcomes(
+        outputs=np.array([outputs for outputs, _, _ in ends]),
+        status=np.array([Status.UNSETTLED if at is None else Status.SETTLED for _, at, _ in ends], np.int8),
+        time=np.array([stop if at is None else at for _, at, stop in ends]),
+    )
+
+
+def _waveforms(bench: Bench, engine: str, timeout: float | None = None) -> Trajectory:
+    if engine == "ngspice":
+        return bench.run_ngspice(timeout)
+    if engine == "ode":
+        return bench.run_ode(ODE_RTOL)
+    if engine == "fast":
+        from hopfield_vlsi.batch import engine as batch
+
+        return batch.simulate(bench.design, bench.seed, bench.chip)
+    raise unknown("engine", engine, CIRCUIT_ENGINES)

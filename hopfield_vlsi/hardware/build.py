@@ -1,0 +1,87 @@
+"""From a design to the parts of one chip."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hopfield_vlsi.errors import UnsupportedError
+from hopfield_vlsi.hardware.amplifiers import with_amplifiers
+from hopfield_vlsi.hardware.noise import with_hardware_noise
+from hopfield_vlsi.hardware.resistors import as_made
+from hopfield_vlsi.hardware.scales import Scales
+from hopfield_vlsi.hardware.synthesis import on_topology, synthesize
+from hopfield_vlsi.model.circuit import Amplifier, Circuit, Wires
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.transient import Transient
+
+MAX_WIRED_SYNAPSES = 300_000
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """A design in parts.
+
+    `ideal` realises it exactly. `nominal` adds the effects that every chip has, and `notes` says what they
+    changed. `transient` is the design's run in volts and amperes, with the hardware's noise.
+    """
+
+    design: Design
+    ideal: Circuit
+    nominal: Circuit
+    scales: Scales
+    transient: Transient
+    notes: tuple[str, ...]
+
+    def chip(self, seed: int = 0, number: int = 0) -> Circuit:
+        """Return a chip with its own mismatch and faults. It depends on (seed, number) alone."""
+        if not self.design.hardware.effects("random"):
+            return self.nominal
+        from hopfield_vlsi.hardware.variation import sample  # loads Numba
+
+        return sample(self.nominal, self.design.hardware, seed, number)
+
+
+def build(design: Design | Subject) -> Build:
+    design = Design.of(design)
+    model, hardware = design.model, design.hardware
+    notes = []
+    if isinstance(model, Circuit):
+        _check_given_parts(model, design)
+        ideal, scales = on_topology(model, hardware.topology), Scales.unity(model.size)
+        if ideal is not model:
+            notes.append("each leak resistor also carries its row's loading, so the dynamics are as given")
+    else:
+        ideal, scales = synthesize(model, hardware)
+    nominal = ideal
+    if hardware.effects("fixed"):
+        wires = Wires(hardware.wire_resistance, hardware.wire_capacitance)
+        nominal = replace(with_amplifiers(as_made(ideal, hardware), hardware), wires=wires)
+        notes += _changes(ideal, nominal, design)
+    if nominal.wires.resistance and nominal.conductance.nnz > MAX_WIRED_SYNAPSES:
+        raise UnsupportedError(
+            f"wire_resistance is modelled up to {MAX_WIRED_SYNAPSES:,} synapses, "
+            f"and this design has {nominal.conductance.nnz:,}"
+        )
+    transient = with_hardware_noise(scales.to_circuit(design.transient), nominal, hardware)
+    return Build(design, ideal, nominal, scales, transient, tuple(notes))
+
+
+def _check_given_parts(circuit: Circuit, design: Design) -> None:
+    if (circuit.amplifier, circuit.wires) != (Amplifier(), Wires()) or circuit.offset.any():
+        raise UnsupportedError("a design's circuit has ideal amplifiers and wires; put the rest in Hardware")
+    if design.hardware.unit_resistance or design.hardware.swing not in (1.0, circuit.swing):
+        raise UnsupportedError(
+            "[circuit] parts are used as given; remove unit_resistance and swing from [hardware]"
+        )
+
+
+def _changes(ideal: Circuit, nominal: Circuit, design: Design) -> list[str]:
+    notes = []
+    if error := np.abs((nominal.conductance - ideal.conductance).data).max(initial=0):
+        share = error / np.abs(ideal.conductance.data).max()
+        notes.append(f"the hardware moves synapses by up to {100 * share:.3g}% of the strongest")
+    if dropped := ideal.conductance.nnz - nominal.conductance.nnz:
+        notes.append(f"{dropped} of {ideal.conductance.nnz} synapses are too weak to build and are left out")
+    if nominal.amplifier.bandwidth and not design.hardware.amplifier_bandwidth:
+        notes.append(f"no amplifier_bandwidth was given, so {nominal.amplifier.bandwidth:.3g} Hz stands in")
+    return notes

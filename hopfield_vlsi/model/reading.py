@@ -1,0 +1,93 @@
+"""What the end of a run says: bits, a problem's answer, or an oscillation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.problem import Answer
+from hopfield_vlsi.model.settling import BAND, bits, swing_of
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.units import si
+
+_CYCLES = 3
+_SUSTAINED = 0.8  # of the amplitude must be left, from the third quarter of the run to the fourth
+_SHOWN = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`bits` are None unless the run settled. `oscillation` is the hertz of one that lasts to the end."""
+
+    final_outputs: Array
+    settling_time: float | None
+    bits: Mask | None
+    answer: Answer | None
+    oscillation: float | None
+    full_scale: Array
+
+    def agrees_with(self, other: "Reading") -> bool:
+        """Whether two runs of one design give the same answer; unsettled ones only if they end together."""
+        close = np.abs(self.final_outputs - other.final_outputs) <= BAND * self.full_scale
+        if self.bits is None or other.bits is None:
+            return (self.bits is other.bits) and bool(close.all())
+        if self.answer and other.answer:
+            mine, theirs = self.answer.cost or 0.0, other.answer.cost or 0.0
+            if self.answer.valid != other.answer.valid or abs(mine - theirs) > BAND * abs(theirs) + 1e-9:
+                return False
+        # An output that rests on its threshold has no bit to get wrong.
+        return bool(np.all((self.bits == other.bits) | close))
+
+    def describe(self) -> str:
+        if self.oscillation:
+            return f"oscillates at {si(self.oscillation, 'Hz')}"
+        if self.bits is None:
+            return "not settled, so no bits are read"
+        if self.answer is None:
+            text = "bits " + "".join("01"[bit] for bit in self.bits[: _SHOWN + 1].tolist())
+        elif not self.answer.valid:
+            text = f"invalid: {self.answer.reason}"
+        else:
+            fields = {k: v for k, v in self.answer.summary().items() if k != "valid" and v is not None}
+            short_first = sorted(fields.items(), key=lambda field: isinstance(field[1], list))
+            text = ", ".join(f"{k} {v:.6g}" if isinstance(v, float) else f"{k} {v}" for k, v in short_first)
+        return text if len(text) <= _SHOWN else text[:_SHOWN] + " ..."
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "final_outputs": self.final_outputs.tolist(),
+            "settled": self.bits is not None,
+            "settling_time": self.settling_time,
+            "bits": None if self.bits is None else self.bits.astype(int).tolist(),
+            "answer": self.answer and self.answer.summary(),
+            "oscillation_frequency": self.oscillation,
+        }
+
+
+def read(design: Design, waves: Trajectory) -> Reading:
+    """Read waveforms that are in the design's own units."""
+    model, final = design.model, waves.final_outputs
+    return Reading(
+        final_outputs=final,
+        settling_time=waves.settling_time,
+        bits=bits(model, final) if waves.settled else None,
+        answer=design.problem and design.problem.decode(final, waves.settled),
+        oscillation=None if waves.settled else oscillation(waves),
+        full_scale=np.maximum(swing_of(model), np.abs(final)),
+    )
+
+
+def oscillation(waves: Trajectory) -> float | None:
+    """Return the frequency of the widest output's swing over the second half of a run, if it is regular."""
+    late = waves.t >= waves.t[-1] / 2
+    t, v = waves.t[late], waves.v[late]
+    signal = v[:, np.ptp(v, axis=0).argmax()]
+    signal = signal - (signal.max() + signal.min()) / 2
+    rising = np.flatnonzero((signal[:-1] < 0) & (signal[1:] >= 0))
+    if len(rising) <= _CYCLES or np.ptp(signal[t >= 0.75 * t[-1]]) < _SUSTAINED * np.ptp(signal):
+        return None
+    crossings = t[rising] - signal[rising] * np.diff(t)[rising] / np.diff(signal)[rising]
+    periods = np.diff(crossings)
+    return float(1 / periods.mean()) if periods.std() < 0.25 * periods.mean() else None

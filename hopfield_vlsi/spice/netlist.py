@@ -1,0 +1,137 @@
+"""The netlist that users get: a standalone, deterministic deck."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.spice import parts, pyspice
+from hopfield_vlsi.spice.amplifiers import subcircuits
+from hopfield_vlsi.spice.parts import Part
+
+RELTOL = 1e-7
+_TITLE_LENGTH = 100
+_STEPS = 200
+_OTHER_TOLERANCES = "trtol=1 chgtol=1e-20 vntol=1e-9 abstol=1e-15"
+
+
+@dataclass(frozen=True, eq=False)
+class Netlist:
+    """A circuit and one run of it, in volts and amperes, with its start, noise and stop time already fixed.
+
+    ``str()`` gives the deck. `name` and `notes` appear in it as comments.
+    """
+
+    circuit: Circuit
+    transient: Transient
+    name: str = "design"
+    notes: tuple[str, ...] = ()
+    reltol: float = RELTOL
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def text(self) -> str:
+        stimuli = pyspice.parts_text(parts.stimuli(self.circuit, self.transient))
+        return _sections(
+            self._heading(),
+            self._definitions(),
+            self._network(),
+            stimuli and f"* Schedules and noise\n{stimuli}",
+            f"* Starting state\n{self.initial_conditions()}",
+            f"{self.analysis()}\n.end",
+        )
+
+    @property
+    def stop(self) -> float:
+        if self.transient.stop is None:
+            raise InputError("a netlist needs a stop time")
+        return self.transient.stop
+
+    def subcircuit(self) -> str:
+        """Return the whole network as ``.subckt hopfield``, with pins u0 .., v0 .. and any gain control."""
+        pins = [f"{node}{i}" for node in "uv" for i in range(self.circuit.size)]
+        pins += [parts.CONTROL] * self._controlled
+        header = "\n+ ".join(" ".join(pins[k : k + 16]) for k in range(0, len(pins), 16))
+        body = f".subckt hopfield {header}\n{self._network()}\n.ends hopfield"
+        return _sections(self._heading(), self._definitions(), body)
+
+    def to_pyspice(self) -> Any:
+        """Return a PySpice ``Circuit`` with every part as an element, and no analysis."""
+        return pyspice.circuit(self._title(), subcircuits(self.circuit, self._controlled), self.parts())
+
+    def parts(self) -> Iterator[Part]:
+        circuit = self.circuit
+        yield from parts.neurons(circuit, self._controlled)
+        yield from chain(
+            parts.synapses(circuit), parts.wires(circuit), parts.stimuli(circuit, self.transient)
+        )
+
+    def initial_conditions(self) -> str:
+        """An op-amp's output cannot be forced, so an integrator starts through the nodes that drive it."""
+        amplifier, lines = self.circuit.amplifier, []
+        for i, u in enumerate(
+            np.broadcast_to(self.transient.initial.reshape(-1), self.circuit.size).tolist()
+        ):
+            held = {f"u{i}": u}
+            if self.circuit.topology == "virtual-ground":
+                held = (held if amplifier.output_resistance else {}) | {f"s{i}": -u / amplifier.opamp_gain}
+                if amplifier.bandwidth:
+                    held[f"xo{i}.amp"] = u
+            lines.append(".ic " + " ".join(f"v({node})={volts!r}" for node, volts in held.items()))
+        return "\n".join(lines)
+
+    def analysis(self) -> str:
+        """The first number of ``.tran`` sets ngspice's first step, which nothing else checks."""
+        fastest = min(self.stop, 1e2 * self.circuit.time_constants.min())
+        if self.circuit.amplifier.bandwidth:
+            fastest = min(fastest, 1e4 / self.circuit.amplifier.bandwidth)
+        return (
+            f".options filetype=binary klu reltol={self.reltol:g} {_OTHER_TOLERANCES}\n"
+            f".tran {fastest / 1e6:.3g} {self.stop!r} 0 {self.stop / _STEPS:.6g}"
+        )
+
+    @property
+    def _controlled(self) -> bool:
+        return self.transient.gain is not None
+
+    def _title(self) -> str:
+        # ngspice runs some titles as commands and crashes on long ones, so the name never comes first.
+        name = "".join(c if c.isascii() and c.isprintable() else "?" for c in self.name[:_TITLE_LENGTH])
+        return f"Hopfield network: {name.replace(chr(92), '/')}"
+
+    def _heading(self) -> str:
+        lines = [
+            self._title(),
+            f"{self.circuit.size} neurons on the {self.circuit.topology} topology, in SI units.",
+            "Neuron i has its state on u<i>, its output on v<i> and the inverse of that on vn<i>.",
+            *self.notes,
+        ]
+        return "\n".join(f"* {line}" for line in lines)
+
+    def _definitions(self) -> str:
+        return "\n\n".join(map(pyspice.subcircuit_text, subcircuits(self.circuit, self._controlled)))
+
+    def _network(self) -> str:
+        synapses, wires = _plain(parts.synapses(self.circuit)), _plain(parts.wires(self.circuit))
+        return _sections(
+            "* Neurons\n" + pyspice.parts_text(parts.neurons(self.circuit, self._controlled)),
+            synapses and f"* Synapses: R<i>_<j> runs from neuron j into neuron i\n{synapses}",
+            wires and f"* Crossbar wires\n{wires}",
+        ).rstrip()
+
+
+def _plain(two_terminal: Iterable[Part]) -> str:
+    """The lines that PySpice would print, without its cost per element: there can be millions."""
+    return "\n".join([f"{name} {a} {b} {value!r}" for name, (a, b), value, _ in two_terminal])
+
+
+def _sections(*sections: str) -> str:
+    return "\n\n".join(filter(None, sections)) + "\n"

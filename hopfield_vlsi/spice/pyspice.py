@@ -1,0 +1,47 @@
+"""The one place that uses PySpice: for its elements, never its units, simulator or parser."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from PySpice.Spice.Netlist import Circuit, Netlist, SubCircuit
+
+from hopfield_vlsi.spice.amplifiers import Subcircuit
+from hopfield_vlsi.spice.parts import Part
+
+
+def circuit(title: str, subcircuits: Iterable[Subcircuit], parts: Iterable[Part]) -> Any:
+    """Return a PySpice ``Circuit``."""
+    built = _filled(Circuit(title), parts)
+    for definition in subcircuits:
+        built.subcircuit(_subcircuit(definition))
+    return built
+
+
+def subcircuit_text(definition: Subcircuit) -> str:
+    return _text(_subcircuit(definition))
+
+
+def parts_text(parts: Iterable[Part]) -> str:
+    return _text(_filled(Netlist(), parts))
+
+
+def _subcircuit(definition: Subcircuit) -> Any:
+    empty = SubCircuit(definition.name, *definition.pins, **dict(definition.parameters))
+    return _filled(empty, definition.parts)
+
+
+def _filled(netlist: Any, parts: Iterable[Part]) -> Any:
+    for name, nodes, value, parameters in parts:
+        kind, label = name[0], name[1:]
+        if kind == "X":
+            netlist.X(label, value, *nodes, **dict(parameters))
+        elif kind == "B":
+            quantity, formula = str(value).split("=", 1)
+            netlist.B(label, *nodes, **{quantity: formula})
+        else:
+            getattr(netlist, "VCVS" if kind == "E" else kind)(label, *nodes, value)
+    return netlist
+
+
+def _text(netlist: Any) -> str:
+    return "\n".join(line.rstrip() for line in str(netlist).splitlines() if line)

@@ -1,0 +1,76 @@
+"""Running a deck, and accepting its results only if they are whole."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from hopfield_vlsi.errors import SimulatorError
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.settling import settling_time
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.spice import process
+from hopfield_vlsi.spice.raw import Plot, read_plot
+
+_COMPLAINT = re.compile(
+    r"error|too small|singular|unknown|could not|can't|too (few|many)|no such", re.IGNORECASE
+)
+
+
+@contextmanager
+def finished_run(deck: str, *arguments: str, timeout: float | None = None) -> Iterator[Path]:
+    """Run `deck` in a fresh folder and yield the folder. Failures, the caller's too, quote ngspice's log."""
+    # Reading a deck and ordering its matrix write nothing, and take longer the longer it is.
+    patience = 20 + 5e-3 * deck.count("\n")
+    command = [process.executable(), "-n", "-b", *arguments, "deck.cir"]
+    try:
+        with TemporaryDirectory(prefix="hopfield-") as name:
+            folder = Path(name)
+            (folder / "deck.cir").write_text(deck, encoding="utf-8")
+            try:
+                process.supervise(command, folder, patience, timeout)
+                yield folder
+            except SimulatorError as error:
+                lines = [
+                    line.strip() for line in process.log_of(folder).splitlines() if _COMPLAINT.search(line)
+                ]
+                raise SimulatorError("; ".join([str(error), *(line[:200] for line in lines[:2])])) from None
+    except OSError as error:
+        raise SimulatorError(f"ngspice has no room to work: {error.strerror}; check TMPDIR") from None
+
+
+def run(deck: str, stop: float | None = None, timeout: float | None = None, pspice: bool = False) -> Plot:
+    """Run a deck with one analysis. With `stop` it must be a transient that gets there."""
+    dialect = ("-D", "ngbehavior=psa") if pspice else ()
+    with finished_run(deck, *dialect, "-r", "out.raw", timeout=timeout) as folder:
+        plot = read_plot(folder / "out.raw")
+        if stop is not None:
+            t = plot.sweep
+            if "transient" not in plot.title.lower() or len(t) < 2 or np.any(np.diff(t) < 0):
+                raise SimulatorError(f"ngspice returned {plot.title!r}, not a transient in time order")
+            if abs(t[-1] - stop) > 1e-9 * stop:
+                raise SimulatorError(f"ngspice stopped at {t[-1]:.6g} s of {stop:.6g} s")
+        return plot
+
+
+def waveforms(plot: Plot, circuit: Circuit, transient: Transient) -> Trajectory:
+    """Pick out the neurons. A deck with no v<i> nodes gets its outputs from the amplifier law."""
+    t, outputs = plot.sweep, [f"v{i}" for i in range(circuit.size)]
+    u = plot.vectors(f"u{i}" for i in range(circuit.size))
+    v = plot.vectors(outputs) if plot.has(outputs) else circuit.outputs(u, transient.control(t))
+    return Trajectory(t, u, v, settling_time(circuit, transient, t, u, v))
+
+
+def wrong_starts(waves: Trajectory, transient: Transient) -> Array:
+    """Return the neurons whose first row is not the requested state."""
+    # Under `uic` the first row comes one step late, so follow it back to t = 0.
+    first = waves.u[0] - waves.t[0] * (waves.u[1] - waves.u[0]) / (waves.t[1] - waves.t[0])
+    wanted = transient.initial.reshape(-1)
+    return np.flatnonzero(
+        np.abs(first - wanted) > 1e-6 * np.abs(wanted) + 1e-7 * np.abs(waves.u).max() + 1e-12
+    )
