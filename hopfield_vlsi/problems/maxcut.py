@@ -7,7 +7,7 @@ import numpy as np
 
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.problems.ising import SpinProblem, undirected
+from hopfield_vlsi.problems.spins import SpinProblem, undirected
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,15 +19,27 @@ class Cut(Answer):
 
 
 class MaxCut(SpinProblem):
-    """Maximises ``sum over edges of w_ij (1 - s_i s_j)/2``, with one neuron per node."""
+    """Maximises ``sum over edges of w_ij (1 - s_i s_j)/2``, with one neuron per node.
 
-    def __init__(self, adjacency: Any, tau: float = 1e-6) -> None:
-        self.adjacency = undirected("adjacency", adjacency)
-        super().__init__(
-            self.adjacency / 2, np.zeros(self.adjacency.shape[0]), -self.adjacency.sum() / 4, tau
-        )
+    `adjacency` is dense or sparse, symmetric or one triangle, and may hold negative weights. No cut crosses a
+    loop, so the diagonal plays no part. `SpinProblem` describes the other parameters.
+    """
+
+    sense = -1
+
+    def __init__(
+        self,
+        adjacency: Any,
+        *,
+        anneal: float | None = None,
+        noise: float = 0.0,
+        optimum: float | None = None,
+        tau: float = 1e-6,
+    ) -> None:
+        edges = self.adjacency = undirected("adjacency", adjacency)
+        super().__init__(edges / 2, np.zeros(edges.shape[0]), -edges.sum() / 4, anneal, noise, optimum, tau)
 
     def _answer(self, spins: Array, cost: float, reason: str | None) -> Cut:
-        return Cut(
-            valid=not reason, cost=None if reason else cost, reason=reason, sides=(spins + 1) // 2, cut=-cost
-        )
+        sides = (spins + 1) // 2
+        cut = float(sides @ (self.adjacency @ (1 - sides)))
+        return Cut(valid=not reason, cost=None if reason else -cut, reason=reason, sides=sides, cut=cut)

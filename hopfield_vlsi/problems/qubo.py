@@ -1,4 +1,4 @@
-"""Quadratic unconstrained binary optimisation."""
+"""Quadratic objectives over 0/1 variables."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,30 +8,52 @@ from scipy import sparse
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.problem import Answer
 from hopfield_vlsi.model.weights import as_sparse, square
-from hopfield_vlsi.problems.ising import SpinProblem
+from hopfield_vlsi.problems.spins import SpinProblem
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Selection(Answer):
+    """The variables `x` as 0/1, and the `objective` there."""
+
     x: Array
     objective: float
 
 
 class Qubo(SpinProblem):
-    """Minimises, or maximises, ``x'Qx`` over x = 0/1."""
+    """Minimises, or maximises, ``x'Qx`` over x = 0/1. The diagonal of Q holds the linear terms.
 
-    def __init__(self, matrix: Any, maximize: bool = False, tau: float = 1e-6) -> None:
-        self.sign = -1 if maximize else 1
-        q = self.sign * as_sparse(square("matrix", matrix))
+    `SpinProblem` describes the other parameters.
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        maximize: bool = False,
+        *,
+        anneal: float | None = None,
+        noise: float = 0.0,
+        optimum: float | None = None,
+        tau: float = 1e-6,
+    ) -> None:
+        self.sense = -1 if maximize else 1
+        self.matrix = as_sparse(square("matrix", matrix))
+        q, constant = self._minimised()
         q = (q + q.T) / 2
+        # Substitute x = (1 + s)/2, with s^2 = 1.
         couplings = as_sparse(q - sparse.diags_array(q.diagonal())) / 2
-        super().__init__(couplings, q.sum(axis=1) / 2, (q.sum() + q.trace()) / 4, tau)
+        offset = (q.sum() + q.trace()) / 4 + constant
+        super().__init__(couplings, q.sum(axis=1) / 2, offset, anneal, noise, optimum, tau)
+
+    def objective(self, x: Array) -> float:
+        return float(x @ (self.matrix @ x))
+
+    def _minimised(self) -> tuple[sparse.csr_array, float]:
+        """Return the matrix and the constant of the quadratic form that the network minimises."""
+        return self.sense * self.matrix, 0.0
 
     def _answer(self, spins: Array, cost: float, reason: str | None) -> Selection:
+        x = (spins + 1) // 2
+        value = self.objective(x)
         return Selection(
-            valid=not reason,
-            cost=None if reason else cost,
-            reason=reason,
-            x=(spins + 1) // 2,
-            objective=self.sign * cost,
+            valid=not reason, cost=None if reason else self.sense * value, reason=reason, x=x, objective=value
         )

@@ -1,0 +1,206 @@
+"""Graphs and QUBOs, as lists of ``i j value`` entries or as matrices."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.containers import FORMATS
+from hopfield_vlsi.files.delimited import parse_text
+from hopfield_vlsi.files.tables import read_matrix, read_table, read_text
+from hopfield_vlsi.files.text import located
+from hopfield_vlsi.model.arrays import Array
+
+MAX_NODES = 200_000
+_NUMBERS_ONLY = re.compile(r"[\s\"]*[-+\N{MINUS SIGN}]?\.?\d[-+\N{MINUS SIGN}\d\s.,;|\"eE]*(?:[#%].*)?")
+_STARTS_WITH_NUMBER = re.compile(r"[\s\",;|]*[-+]?\.?\d")
+_CELL = re.compile(r"[^\s,;|\"]+")
+# DIMACS marks its lines with a letter, and NetworkX writes a weight as a dictionary.
+_DIMACS = re.compile(r"^(?:c(?: .*)?$|p +[a-z]+ |e )", re.MULTILINE)
+_NETWORKX = re.compile(r"\{(?:'weight': ([^,}]+))?\}")
+
+
+@dataclass(frozen=True)
+class _Entries:
+    """Rows of ``i j`` or ``i j value``, and the line that each stands on."""
+
+    values: Array
+    lines: list[int]
+
+    def matrix(self, size: int | None = None) -> sparse.csr_array:
+        """Return the entries summed into a matrix. Nodes count from 1, or from 0 if there is a node 0."""
+        if self.values.shape[1] not in (2, 3):
+            raise InputError(f"line {self.lines[0]} is not an entry; give two node numbers and a value")
+        nodes = self.values[:, :2]
+        first = 0 if (nodes == 0).any() and (size is None or nodes.max() < size) else 1
+        last = (size or MAX_NODES) - 1 + first
+        for row, column in np.argwhere((nodes < first) | (nodes > last) | (nodes != np.floor(nodes)))[:1]:
+            raise InputError(
+                f"line {self.lines[row]} names node {nodes[row, column]:.15g}; "
+                f"give a whole number from {first} to {last:,}"
+            )
+        values = self.values[:, 2] if self.values.shape[1] == 3 else np.ones(len(nodes))
+        for row in np.flatnonzero(~np.isfinite(values))[:1]:
+            raise InputError(f"line {self.lines[row]} has the value {values[row]:g}; give a finite number")
+        i, j = nodes.T.astype(int) - first
+        return sparse.csr_array((values, (i, j)), shape=(size or max(i.max(), j.max()) + 1,) * 2)
+
+
+class _Listing:
+    """The lines of a text file, of which `rows` are those that begin with a number, counted from 0."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        rows = [k for k, line in enumerate(self.lines) if _STARTS_WITH_NUMBER.match(line)]
+        # A title may begin with a number too.
+        first = next((k for k, row in enumerate(rows) if _NUMBERS_ONLY.fullmatch(self.lines[row])), 0)
+        self.rows = rows[first:]
+
+    def counts(self, row: int) -> list[int]:
+        """Return the whole numbers that make up a row; none if it is absent or holds anything else."""
+        line = self.lines[self.rows[row]] if row < len(self.rows) else ""
+        cells = _CELL.findall(re.split("[#%]", line)[0])
+        return (
+            [int(cell) for cell in cells] if all(re.fullmatch(r"[0-9]{1,18}", cell) for cell in cells) else []
+        )
+
+    def entries(self, start: int, stop: int) -> _Entries:
+        """Parse the rows from `start` up to `stop`, and whatever lies between them."""
+        top = self.rows[start - 1] + 1 if start else 0
+        bottom = self.rows[stop] if stop < len(self.rows) else None
+        values = parse_text("\n" * top + "\n".join(self.lines[top:bottom]), None).values
+        lines = [row + 1 for row in self.rows[start:stop]][-len(values) :]
+        return _Entries(values, lines if len(lines) == len(values) else list(range(1, len(values) + 1)))
+
+    def block(self, row: int, last: bool) -> tuple[sparse.csr_array, int]:
+        """Return the matrix under the ``nodes entries`` line at `row`, and the row after its entries."""
+        if row >= len(self.rows):
+            raise InputError(
+                f"the file ends at line {self.rows[-1] + 1}, before its last problem; it is cut short"
+            )
+        place = f"line {self.rows[row] + 1}"
+        if len(self.counts(row)) != 2:
+            raise InputError(
+                f"{place} should hold a problem's size and its number of entries; check the count above"
+            )
+        size, count = self.counts(row)
+        if not 0 < size <= MAX_NODES:
+            raise InputError(f"{place} announces {size:,} nodes; give from 1 to {MAX_NODES:,}")
+        stop = len(self.rows) if last else min(row + 1 + count, len(self.rows))
+        entries = self.entries(row + 1, stop) if stop > row + 1 else _Entries(np.zeros((0, 3)), [])
+        if len(entries.values) != count:
+            raise InputError(
+                f"{place} announces {count:,} entries, but there are {len(entries.values):,}, ending at line "
+                f"{self.rows[stop - 1] + 1}; complete the file or correct the count"
+            )
+        return entries.matrix(size) if count else sparse.csr_array((size, size)), stop
+
+
+def read_graph(path: str | Path) -> Any:
+    """Return the adjacency matrix in an edge list, with or without a ``nodes edges`` line, or in a matrix."""
+    if not _is_text(path):
+        return _stored_graph(path)
+    text = _NETWORKX.sub(lambda found: found[1] or "1", read_text(path))
+    listing = _Listing(_DIMACS.sub("", text) if re.search(r"^p +[a-z]+ +\d", text, re.MULTILINE) else text)
+    with located(path):
+        if _has_size_line(listing):
+            return _undirected(listing.block(0, last=True)[0])
+        entries = listing.entries(0, len(listing.rows))
+        if entries.values.shape[1] == 1:
+            raise InputError("its lines hold one number each; number the nodes, and give two of them a line")
+        return read_matrix(path) if _is_adjacency(entries.values) else _undirected(entries.matrix())
+
+
+def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
+    """Return Q, and whether its format means it to be maximised, as OR-Library's does.
+
+    `index` chooses among the problems of an OR-Library file, from 1; by default the first.
+    """
+    listing = _Listing(read_text(path) if _is_text(path) else "")
+    with located(path):
+        problems = _or_library(listing)
+        if index is not None and not 1 <= index <= (len(problems) or 1):
+            raise InputError(f"index is {index}; give from 1 to {len(problems) or 1}")
+        if problems:
+            return problems[(index or 1) - 1], True
+        if listing.rows:
+            entries = listing.entries(0, len(listing.rows))
+            if entries.values.shape[1] == 3 < len(entries.values):
+                return entries.matrix(), False
+        return read_matrix(path), False
+
+
+def _or_library(listing: _Listing) -> list[sparse.csr_array]:
+    """Return every problem under a count of problems, or the one under a size line; none in another format."""
+    if len(listing.counts(0)) == 1 and len(listing.counts(1)) == 2 and _width(listing, 2) != 2:
+        count, row = listing.counts(0)[0], 1
+    elif len(listing.counts(0)) == 2 and _width(listing, 1) >= 3 and not _is_shape(listing):
+        count, row = 1, 0
+    else:
+        return []
+    problems = []
+    for k in range(count):
+        triangle, row = listing.block(row, last=k == count - 1)
+        problems.append(_undirected(triangle))
+    return problems
+
+
+def _is_text(path: str | Path) -> bool:
+    return Path(path).suffix.lower().partition(":")[0] not in FORMATS
+
+
+def _width(listing: _Listing, row: int) -> int:
+    return (
+        len(_CELL.findall(re.split("[#%]", listing.lines[listing.rows[row]])[0]))
+        if row < len(listing.rows)
+        else 0
+    )
+
+
+def _is_shape(listing: _Listing) -> bool:
+    """Whether the first row is the shape of a matrix below it that is too wide to be a list of entries."""
+    return listing.counts(0) == [_width(listing, 1)] * 2 and _width(listing, 1) == len(listing.rows) - 1 > 3
+
+
+def _has_size_line(listing: _Listing) -> bool:
+    """Whether the first row is ``nodes edges``. Above edges with no weights, it could be an edge itself."""
+    if len(listing.counts(0)) != 2 or _is_shape(listing):
+        return False
+    (size, count), rest = listing.counts(0), len(listing.rows) - 1
+    if _width(listing, 1) != 2:
+        return rest > 0 or size > count or count > 2
+    return (
+        size >= listing.entries(1, rest + 1).values[:, :2].max()
+        and (count >= rest or count > size)
+        and size > 1
+    )
+
+
+def _is_adjacency(values: Array) -> bool:
+    """Whether a table is a matrix. One of up to 3 columns is if no edge list would look like it."""
+    if values.shape[1] > 3:
+        return True
+    if values.shape[0] != values.shape[1] or values.diagonal().any():
+        return False
+    return bool((values == values.T).all() or not np.tril(values).any() or not np.triu(values).any())
+
+
+def _stored_graph(path: str | Path) -> Any:
+    if Path(path).suffix.lower().partition(":")[0] in (".mtx", ".npz", ".mat"):
+        return read_matrix(path)
+    values = read_table(path).values
+    if _is_adjacency(values):
+        return read_matrix(path)
+    with located(path):
+        return _undirected(_Entries(values, list(range(1, len(values) + 1))).matrix())
+
+
+def _undirected(listed: sparse.csr_array) -> sparse.csr_array:
+    """Mirror the entries, unless the list already gives every one of them in both directions."""
+    if not (listed != listed.T).nnz:
+        return listed
+    return listed + listed.T - sparse.diags_array(listed.diagonal())

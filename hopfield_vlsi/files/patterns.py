@@ -1,0 +1,187 @@
+"""Patterns for a memory: tables, text art and images."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.files.containers import FORMATS
+from hopfield_vlsi.files.tables import read_table, read_text
+from hopfield_vlsi.files.text import existing, located
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.problems.memory import MAX_PIXELS
+
+Layout = Literal["rows", "columns", "pictures"]
+Paths = str | Path | Sequence[str | Path]
+MAX_TEXT_BYTES = 50_000_000
+IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
+_PIXELS = dict.fromkeys("#Xx*@+1█■", 1.0) | dict.fromkeys(".-_0Oo·□ ", 0.0) | {"?": np.nan}
+_ART_LINE = re.compile(
+    r"^[ \t]*(?:[#Xx*@█■?Oo·□._ -]*[Xx*@█■?#][#Xx*@█■?Oo·□._ -]*|[-+?]{3,}|[01?]{2,})[ \t]*$", re.M
+)
+_TABLE_LINE = re.compile(r"\d[\"']?[ \t,;|]+[\"']?[-+]?\d")
+Block = list[tuple[int, str]]
+
+
+def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
+    """Return the patterns in files or folders, shape (P, N) or (P, height, width). NaN is a ``?`` in text art.
+
+    A table holds one pattern a row. Where its shape suggests otherwise, `layout` must say.
+    """
+    if layout not in (None, *get_args(Layout)):
+        raise unknown("layout", layout, get_args(Layout))
+    files = _files(paths)
+    found = [_read(file, layout) for file in files]
+    for file, patterns in zip(files, found, strict=True):
+        if patterns.shape[1:] != found[0].shape[1:]:
+            raise InputError(
+                f"{file} holds patterns of {_shape(patterns)} pixels and {files[0]} of {_shape(found[0])}; "
+                "make them equal"
+            )
+    return np.concatenate(found)
+
+
+def read_cues(paths: Paths, shape: tuple[int, ...]) -> Array:
+    """Return cues for patterns of that `shape`, which settles how a table is laid out."""
+    values, size = read_patterns(paths, "rows"), np.prod(shape)
+    if values.ndim == 3 and len(shape) == 2:
+        return values
+    if values[0].size == size or values.size == size:
+        return values.reshape(-1, size)
+    if values.ndim == 2 and len(values) == size:
+        return values.T
+    return values.reshape(-1, *shape) if values.shape[1:] == shape[1:] and values.size % size == 0 else values
+
+
+def parse_art(text: str) -> Array:
+    """Return pictures drawn in characters and parted by empty lines, shape (P, height, width)."""
+    blocks = [rows for block in _blocks(text) if (rows := _without_caption(block))]
+    if not blocks:
+        raise InputError("no picture was found; draw each with # and . and leave an empty line between them")
+    # Spaces are the background only where nothing else is; otherwise they just spread the pixels out.
+    spaced = not any(
+        _PIXELS.get(mark) == 0 for block in blocks for _, row in block for mark in row.replace(" ", "")
+    )
+    width = max(len(row) for block in blocks for _, row in block)
+    blocks = [
+        [(k, row.ljust(width) if spaced else "".join(row.split())) for k, row in block] for block in blocks
+    ]
+    height, width = len(blocks[0]), len(blocks[0][0][1])
+    _check_size(width)
+    for block in blocks:
+        if len(block) != height:
+            raise InputError(
+                f"the picture at line {block[0][0]} has {len(block)} rows and the first has {height}; make them equal"
+            )
+        for line, row in block:
+            if strange := set(row) - _PIXELS.keys():
+                raise InputError(
+                    f"line {line} holds {min(strange)!r}; draw with # and . and mark unknown pixels ?"
+                )
+            if len(row) != width:
+                raise InputError(
+                    f"line {line} has {len(row)} pixels and the first row has {width}; make them equal"
+                )
+    return np.array([[[_PIXELS[mark] for mark in row] for _, row in block] for block in blocks])
+
+
+def _files(paths: Paths) -> list[Path]:
+    files: list[Path] = []
+    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+        with located(path):
+            images = path.is_dir() and sorted(f for f in path.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES)
+        files += images or [path]
+    if not files:
+        raise InputError("no file of patterns is named; give at least one")
+    return files
+
+
+def _read(file: Path, layout: Layout | None) -> Array:
+    suffix = file.suffix.lower().partition(":")[0]
+    with located(file):
+        if suffix in IMAGE_SUFFIXES:
+            return _image(existing(file))
+        if suffix == ".npy" and (stack := _stack(existing(file))) is not None:
+            return stack
+        text = "" if suffix in FORMATS else read_text(file, MAX_TEXT_BYTES)
+        art = len(_ART_LINE.findall(text))
+        if art <= sum(bool(_TABLE_LINE.search(line)) for line in text.split("\n")):
+            heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in _blocks(text)]
+            return _laid_out(read_table(file).values, [height for height in heights if height], layout)
+        pictures = parse_art(text)
+        is_bit_strings = len(pictures) == 1 and re.search(r"^\s*[01]{2,}\s*$", text, re.M)
+        return _laid_out(pictures[0], [], layout) if is_bit_strings else pictures
+
+
+def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array:
+    """Return a table's patterns, given the `heights` of its blocks of rows."""
+    rows, columns = values.shape
+    in_blocks = len(heights) > 1 and set(heights) == {rows / len(heights)} and heights[0] > 1
+    if layout is None and in_blocks:
+        raise InputError(
+            f"it may hold {len(heights)} pictures of {heights[0]} x {columns} or {rows} patterns of {columns} "
+            'pixels; set layout to "pictures" or "rows"'
+        )
+    if layout is None and rows > columns > 1:
+        raise InputError(
+            f"it has {rows} rows of {columns} pixels, more patterns than so few neurons can hold; "
+            'set layout to "columns" if each column is a pattern, or to "rows"'
+        )
+    if layout == "pictures":
+        return values.reshape(len(heights) if in_blocks else 1, -1, columns)
+    return values.T if layout == "columns" or columns == 1 else values
+
+
+def _blocks(text: str) -> list[Block]:
+    lines = enumerate((line.rstrip() for line in text.split("\n")), 1)
+    return [list(block) for filled, block in groupby(lines, key=lambda line: bool(line[1])) if filled]
+
+
+def _without_caption(block: Block) -> Block:
+    """Drop the lines of words above a picture, and a name such as X or 1 that could pass for a pixel."""
+    while block and 2 * sum(mark not in _PIXELS for mark in block[0][1]) >= min(len(block[0][1]), 4):
+        block = block[1:]
+    named = len(block) > 1 and block[0][1].isalnum() and len(block[0][1]) == 1 < len(block[1][1])
+    return block[1:] if named else block
+
+
+def _image(file: Path) -> Array:
+    """Return an image as one pattern, in which the pixels darker than its middle grey are on."""
+    from PIL import Image
+
+    try:
+        with Image.open(file) as image:
+            _check_size(image.width * image.height)
+            if image.has_transparency_data:
+                paper = Image.new("RGBA", image.size, "white")
+                grey = np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("F"))
+            else:
+                grey = np.asarray(image.convert("F"))
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"this is not a readable image ({error}); save it again as PNG") from None
+    return 1.0 * (grey < ((grey.min() + grey.max()) / 2 if np.ptp(grey) else 128))[None]
+
+
+def _stack(file: Path) -> Array | None:
+    """Return a .npy file's stack of pictures. Anything else in it is left to the reader of tables."""
+    try:
+        array = np.load(file, mmap_mode="r", allow_pickle=False)
+    except (ValueError, EOFError):
+        return None
+    if not isinstance(array, np.ndarray) or array.ndim != 3 or not array.size:
+        return None
+    _check_size(array[0].size)
+    return np.array(array)
+
+
+def _check_size(pixels: int) -> None:
+    if pixels > MAX_PIXELS:
+        raise InputError(f"it has {pixels:,} pixels and the limit is {MAX_PIXELS:,}; shrink it")
+
+
+def _shape(patterns: Array) -> str:
+    return " x ".join(map(str, patterns.shape[1:]))

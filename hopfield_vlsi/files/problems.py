@@ -1,0 +1,164 @@
+"""The ``[problem]`` section of a design; docs/problems.md lists its keys."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.edges import read_graph, read_qubo
+from hopfield_vlsi.files.patterns import Layout, parse_art, read_cues, read_patterns
+from hopfield_vlsi.files.section import REQUIRED, Section
+from hopfield_vlsi.files.tables import read_table
+from hopfield_vlsi.files.text import located
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.problem import Problem
+from hopfield_vlsi.problems.adc import ADC
+from hopfield_vlsi.problems.assignment import Assignment
+from hopfield_vlsi.problems.constrained import Constrained
+from hopfield_vlsi.problems.ising import Ising
+from hopfield_vlsi.problems.lp import LinearProgram
+from hopfield_vlsi.problems.maxcut import MaxCut
+from hopfield_vlsi.problems.memory import RULES, Memory
+from hopfield_vlsi.problems.qubo import Qubo
+
+_ANNEALING = ("anneal", "noise", "optimum")
+
+
+def read_problem(section: Section) -> Problem:
+    if "kind" not in section:
+        with section.located():
+            raise InputError(f"kind is missing; choose from {', '.join(_KINDS)}")
+    return _KINDS[section.choice("kind", _KINDS)](section)
+
+
+def read_tableau(path: str | Path) -> tuple[Array, Array, Array]:
+    """Return c, a_ub and b_ub from a table: ``c 0`` in the first row, and ``a_ub b_ub`` below it."""
+    values = read_table(path).values
+    if min(values.shape) < 2 or values[0, -1] != 0:
+        with located(path):
+            raise InputError(
+                "give the objective's coefficients and a 0 in the first row, "
+                "then each constraint's coefficients and its upper limit"
+            )
+    return values[0, :-1], values[1:, :-1], values[1:, -1]
+
+
+def _settings(section: Section, keys: tuple[str, ...], numbers: tuple[str, ...]) -> dict[str, Any]:
+    """Refuse unknown keys, and return those of the optional `numbers`, and tau, that the section gives."""
+    section.allow("kind", *keys, *numbers, "tau")
+    units = dict.fromkeys(numbers, "") | {"tau": "s"}
+    return {key: section.quantity(key, unit) for key, unit in units.items() if key in section}
+
+
+def _build(
+    section: Section, problem: Callable[..., Problem], given: tuple[Any, ...], settings: dict[str, Any]
+) -> Problem:
+    with section.located():
+        return problem(*given, **settings)
+
+
+def _graph(section: Section, key: str) -> Any:
+    return read_graph(section.path(key)) if section.is_file(key) else section.matrix(key)
+
+
+def _system(section: Section, a: str, b: str, default: Any = None) -> tuple[Any, Any]:
+    table = section.table(a, default)
+    return table and table.values, section.vector(b, default=default)
+
+
+def _maxcut(section: Section) -> Problem:
+    settings = _settings(section, ("graph",), _ANNEALING)
+    return _build(section, MaxCut, (_graph(section, "graph"),), settings)
+
+
+def _ising(section: Section) -> Problem:
+    settings = _settings(section, ("couplings", "field"), _ANNEALING)
+    return _build(
+        section, Ising, (_graph(section, "couplings"), section.vector("field", default=0.0)), settings
+    )
+
+
+def _qubo(section: Section) -> Problem:
+    settings = _settings(section, ("matrix", "index", "maximize"), _ANNEALING)
+    if section.is_file("matrix"):
+        matrix, maximize = read_qubo(section.path("matrix"), section.integer("index", None, least=1))
+    else:
+        matrix, maximize = section.matrix("matrix"), False
+    return _build(section, Qubo, (matrix, section.flag("maximize", maximize)), settings)
+
+
+def _constrained(section: Section) -> Problem:
+    settings = _settings(section, ("matrix", "linear", "a_eq", "b_eq", "maximize", "penalty"), _ANNEALING)
+    objective = section.matrix("matrix", default=None), section.vector("linear", default=None)
+    given = *objective, *_system(section, "a_eq", "b_eq", REQUIRED), section.flag("maximize", False)
+    return _build(
+        section, Constrained, given, settings | {"penalty": section.vector("penalty", default=None)}
+    )
+
+
+def _assignment(section: Section) -> Problem:
+    settings = _settings(section, ("costs", "maximize"), _ANNEALING)
+    return _build(section, Assignment, (section.matrix("costs"), section.flag("maximize", False)), settings)
+
+
+def _memory(section: Section) -> Problem:
+    settings = _settings(section, ("patterns", "layout", "cue", "rule", "seed"), ("noise", "gain"))
+    layout: Any = section.choice("layout", get_args(Layout), None)
+    patterns = _pictures(section, "patterns", lambda paths: read_patterns(paths, layout))
+    cue = (
+        _pictures(section, "cue", lambda paths: read_cues(paths, patterns.shape[1:]))
+        if "cue" in section
+        else None
+    )
+    given = patterns, cue, section.choice("rule", RULES, "hebb")
+    return _build(section, Memory, given, settings | {"seed": section.integer("seed", 0)})
+
+
+def _pictures(section: Section, key: str, read: Callable[[list[Path]], Array]) -> Array:
+    """Return inline text art or numbers, or what one file or a list of files holds."""
+    value = section.get(key, lambda value: value)
+    if isinstance(value, str) and "\n" in value:
+        return section.get(key, parse_art)
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
+        return np.atleast_2d(section.matrix(key))
+    return read([Section({key: name}, section.file, section.name).path(key) for name in names])
+
+
+def _adc(section: Section) -> Problem:
+    settings = _settings(section, ("bits",), ("input",))
+    return _build(section, ADC, (section.integer("bits", 4, least=1),), settings)
+
+
+def _lp(section: Section) -> Problem:
+    settings = _settings(section, ("c", "a_ub", "b_ub", "a_eq", "b_eq", "bounds", "maximize"), ("duration",))
+    systems = *_system(section, "a_ub", "b_ub"), *_system(section, "a_eq", "b_eq")
+    bounds = section.table("bounds").values if "bounds" in section else None
+    return _build(
+        section,
+        LinearProgram,
+        (section.vector("c"), *systems, bounds, section.flag("maximize", False)),
+        settings,
+    )
+
+
+def _tsp(section: Section) -> Problem:
+    from hopfield_vlsi.files.cities import tsp_from_section
+
+    return tsp_from_section(section)
+
+
+_KINDS: dict[str, Callable[[Section], Problem]] = {
+    "tsp": _tsp,
+    "maxcut": _maxcut,
+    "ising": _ising,
+    "qubo": _qubo,
+    "constrained": _constrained,
+    "assignment": _assignment,
+    "memory": _memory,
+    "recall": _memory,
+    "adc": _adc,
+    "lp": _lp,
+}

@@ -1,0 +1,107 @@
+"""Linear equalities over 0/1 variables, by the penalty method."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.weights import as_sparse, square
+from hopfield_vlsi.problems.constraints import linear_system
+from hopfield_vlsi.problems.qubo import Qubo, Selection
+from hopfield_vlsi.problems.spins import ANNEALED_GAIN
+
+MAX_PENALTY_SYNAPSES = 20_000_000
+
+
+class Constrained(Qubo):
+    """Minimises, or maximises, ``x'Qx + c'x`` over x = 0/1 with ``A x = b``.
+
+    The network minimises the objective plus ``sum_k penalty_k (A_k x - b_k)^2``.
+
+    Parameters
+    ----------
+    matrix, linear : (N, N) array, (N,) array
+        Q and c. Either may be None.
+    a_eq, b_eq : (M, N) array, (M,) array
+    penalty : number or (M,) array, optional
+        By default, missing an equality by its smallest coefficient costs more than any one variable can gain.
+    """
+
+    default_anneal = 1000.0
+
+    def __init__(
+        self,
+        matrix: Any,
+        linear: ArrayLike | None,
+        a_eq: ArrayLike,
+        b_eq: ArrayLike,
+        maximize: bool = False,
+        *,
+        penalty: ArrayLike | None = None,
+        anneal: float | None = None,
+        noise: float = 0.0,
+        optimum: float | None = None,
+        tau: float = 1e-6,
+    ) -> None:
+        objective = _objective(matrix, linear)
+        self.a_eq, self.b_eq = linear_system("a_eq", a_eq, "b_eq", b_eq, objective.shape[0])
+        synapses = min(int((np.count_nonzero(self.a_eq, axis=1) ** 2).sum()), objective.shape[0] ** 2)
+        if synapses > MAX_PENALTY_SYNAPSES:
+            raise InputError(
+                f"the equalities need {synapses:,} synapses and the limit is {MAX_PENALTY_SYNAPSES:,}; "
+                "split the problem"
+            )
+        self.penalty = (
+            self._default_penalty(objective) if penalty is None else numbers("penalty", penalty, "positive")
+        )
+        if self.penalty.shape not in ((), self.b_eq.shape):
+            raise InputError(f"penalty has {self.penalty.size} values; give one, or one per equality")
+        super().__init__(objective, maximize, anneal=anneal, noise=noise, optimum=optimum, tau=tau)
+
+    def feasible(self, spins: Array) -> Mask:
+        return ~self._broken(spins).any(axis=-1)
+
+    def _broken(self, spins: Array) -> Mask:
+        return np.abs((spins > 0) @ self.a_eq.T - self.b_eq) > 1e-9 * np.abs(self.a_eq).sum(axis=1)
+
+    def _default_penalty(self, objective: sparse.csr_array) -> Array:
+        largest_gain = (abs(objective + objective.T).sum(axis=1) - abs(objective.diagonal())).max() or 1.0
+        smallest = np.abs(self.a_eq).min(axis=1, where=self.a_eq != 0, initial=np.inf)
+        return 1.1 * largest_gain / smallest**2
+
+    def _minimised(self) -> tuple[sparse.csr_array, float]:
+        rows = sparse.csr_array(self.a_eq)
+        weighted = rows.T * self.penalty
+        squares = weighted @ rows - sparse.diags_array(2 * (weighted @ self.b_eq))
+        return self.sense * self.matrix + squares, float(self.penalty * self.b_eq @ self.b_eq)
+
+    def _ramp(self) -> Array:
+        # At the critical gain the leak restores the penalty's diagonal, and the outputs slide along the
+        # equalities under the objective alone. That is where the answer is chosen, so the ramp lingers there.
+        return 1 + np.geomspace(1e-3, ANNEALED_GAIN - 1, 8)
+
+    def _answer(self, spins: Array, cost: float, reason: str | None) -> Selection:
+        broken = np.flatnonzero(self._broken(spins))
+        if broken.size and not reason:
+            reason = f"{broken.size} of {self.b_eq.size} equalities are not met, the first being {broken[0]}"
+        return super()._answer(spins, cost, reason)
+
+
+def _objective(matrix: Any, linear: ArrayLike | None) -> sparse.csr_array:
+    """Return one matrix for both terms: c goes on the diagonal, since x^2 = x."""
+    if matrix is None and linear is None:
+        raise InputError(
+            "there is no objective; give matrix, linear or both, as zeros if any solution will do"
+        )
+    if linear is None:
+        return as_sparse(square("matrix", matrix))
+    diagonal = as_sparse(square("linear", sparse.diags_array(numbers("linear", linear).ravel())))
+    quadratic = 0 * diagonal if matrix is None else as_sparse(square("matrix", matrix))
+    if quadratic.shape != diagonal.shape:
+        raise InputError(
+            f"linear has {diagonal.shape[0]} values and matrix {quadratic.shape[0]} rows; make them equal"
+        )
+    return quadratic + diagonal

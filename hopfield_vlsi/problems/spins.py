@@ -1,0 +1,181 @@
+"""The annealed network that Ising, Max-Cut, QUBO and penalty problems share."""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
+
+MAX_EXACT = 22
+"""The most variables for which every state is tried."""
+ANNEALED_GAIN, FINAL_GAIN = 2.5, 10.0
+"""The gain control after the slow ramp, and after the quick one that saturates the weakest neurons."""
+QUENCH_TAUS = 20
+NOISE_SAMPLES = 8
+
+
+class SpinProblem(Problem):
+    """Minimises ``cost(s) = s'Js/2 + h's + offset`` over s = -1/+1; J is symmetric with a zero diagonal.
+
+    The weights are ``-J/scale`` and the bias ``-h/scale``. The amplifiers clip: unlike tanh, they stay linear
+    up to the rail, so outputs have the equal sizes that the cost assumes long before they freeze. At a gain
+    control of 1 the first mode turns unstable, and the control is ramped up from there.
+
+    Parameters
+    ----------
+    anneal : float, optional
+        Length of the slow ramp, in units of `tau`.
+    noise : float
+        Noise at each input at the start of the ramp, over the linear range. It makes runs differ more.
+    optimum : float, optional
+        The best value known, in the problem's own terms, to judge answers by.
+    """
+
+    sense = 1
+    """-1 where the problem's own value is maximised, and so is minus the cost."""
+    default_anneal = 250.0
+
+    def __init__(
+        self,
+        couplings: sparse.csr_array,
+        field: Array,
+        offset: float,
+        anneal: float | None,
+        noise: float,
+        optimum: float | None,
+        tau: float,
+    ) -> None:
+        self.couplings, self.field, self.offset = fastest_form(couplings), field, offset
+        self.size = len(field)
+        self.anneal = self.default_anneal if anneal is None else float(numbers("anneal", anneal, "positive"))
+        self.noise = float(numbers("noise", noise, "non-negative"))
+        self.tau = float(numbers("tau", tau, "positive"))
+        self._stated_cost = None if optimum is None else self.sense * float(numbers("optimum", optimum))
+
+    @abstractmethod
+    def _answer(self, spins: Array, cost: float, reason: str | None) -> Answer: ...
+
+    def cost(self, spins: Array) -> Array:
+        """Return the cost of -1/+1 states of shape (N,) or (K, N)."""
+        return np.sum(spins * (weighted_sum(self.couplings, spins) / 2 + self.field), axis=-1) + self.offset
+
+    def feasible(self, spins: Array) -> Mask:
+        """Say which states of shape (..., N) meet the constraints, shape (...)."""
+        return np.ones(spins.shape[:-1], dtype=bool)
+
+    @cached_property
+    def scale(self) -> float:
+        """The cost that one unit of the network's energy stands for; it keeps every node within -1..1."""
+        return float((abs(self.couplings).sum(axis=1) + abs(self.field)).max()) or 1.0
+
+    @cached_property
+    def network(self) -> Network:
+        weights = -self.couplings / self.scale
+        gain = _critical_gains(weights)
+        return Network(weights, -self.field / self.scale, gain, self.tau, activation="piecewise-linear")
+
+    @cached_property
+    def transient(self) -> Transient:
+        ramp, end = self._ramp(), self.anneal * self.tau
+        times = np.append(np.linspace(0, end, len(ramp)), end + QUENCH_TAUS * self.tau)
+        gain = Schedule(times, np.append(ramp, FINAL_GAIN / ANNEALED_GAIN * ramp[-1]))
+        if not self.noise:
+            return Transient(gain=gain, jitter=1.0)
+        noise = Schedule([0, end], np.outer([self.noise, 0], 1 / self.network.gain))
+        return Transient(gain=gain, jitter=1.0, noise=noise, noise_interval=end / NOISE_SAMPLES)
+
+    def _ramp(self) -> Array:
+        # Starting at 1 would send every run down the same leading mode. A few modes must compete, and the
+        # fewer the neurons, the further apart the gains at which their modes turn unstable.
+        return min(1 + 12 / self.size, 2) * np.geomspace(1, ANNEALED_GAIN, 3)
+
+    @cached_property
+    def least_cost(self) -> float | None:
+        """The cost of the stated optimum, or else of the exact one where that is quick to find."""
+        return self._exact_cost() if self._stated_cost is None else self._stated_cost
+
+    def _exact_cost(self) -> float | None:
+        if self.size > MAX_EXACT:
+            return None
+        # Every state is a low half plus a high half, so all their costs come from one matrix product.
+        half = self.size // 2
+        low, high = _states(range(half), self.size), _states(range(half, self.size), self.size)
+        costs = low @ self.couplings @ high.T + self.cost(low)[:, None] + self.cost(high) - self.offset
+        least = np.inf
+        for state, row in zip(low, costs, strict=True):
+            better = row < least
+            least = row[better][self.feasible(state + high[better])].min(initial=least)
+        return float(least) if np.isfinite(least) else None
+
+    def reaches(self, cost: float | Array, target: float, within: float = 0.0) -> Mask:
+        """Say whether `cost` is at most a share `within` above `target`, allowing for rounding."""
+        return np.asarray(cost) <= target + within * abs(target) + 1e-12 * self.scale * self.size
+
+    def decode(self, outputs: Array, settled: bool = True) -> Answer:
+        spins = np.where(outputs > 0, 1, -1)
+        return self._answer(
+            spins, float(self.cost(spins)), None if settled else "the outputs had not settled"
+        )
+
+    def is_right(self, answer: Answer) -> bool | None:
+        if answer.cost is None:
+            return False
+        return None if self.least_cost is None else bool(self.reaches(answer.cost, self.least_cost))
+
+    def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
+        spins = np.where(outputs > 0, 1.0, -1.0)
+        feasible = self.feasible(spins)
+        if reference.cost is None:
+            return feasible
+        return feasible & self.reaches(self.cost(spins), reference.cost, within)
+
+
+def undirected(name: str, given: Any) -> sparse.csr_array:
+    """Return a symmetric matrix with a zero diagonal, from a symmetric one or from one triangle."""
+    matrix = as_sparse(square(name, given))
+    upper, lower = sparse.triu(matrix, 1), sparse.tril(matrix, -1).T
+    if upper.nnz and lower.nnz:
+        unequal = sparse.coo_array(abs(upper - lower) > 1e-9 * abs(matrix).max())
+        if unequal.nnz:
+            i, j = unequal.row[0], unequal.col[0]
+            raise InputError(
+                f"{name}[{i}][{j}] is {matrix[i, j]:g} but {name}[{j}][{i}] is {matrix[j, i]:g}; "
+                "give a symmetric matrix, or one triangle"
+            )
+    triangle = upper if upper.nnz else lower
+    return as_sparse(triangle + triangle.T)
+
+
+def _states(free: range, size: int) -> Array:
+    """Return every -1/+1 setting of the `free` neurons with the others at 0, shape (2^len(free), size)."""
+    states = np.zeros((2 ** len(free), size))
+    states[:, free] = 2 * (np.arange(len(states))[:, None] >> np.arange(len(free)) & 1) - 1
+    return states
+
+
+def _critical_gains(weights: Any) -> Array:
+    """Return gains at which the linear network is just stable, higher for weakly coupled neurons."""
+    strength = (weights**2).sum(axis=1) ** 0.25
+    if not strength.any():
+        return np.ones(len(strength))
+    shares = 1 / np.where(strength > 0, strength, strength.max())
+    root = sparse.diags_array(np.sqrt(shares))
+    return shares / _top_eigenvalue(root @ weights @ root)
+
+
+def _top_eigenvalue(matrix: Any) -> float:
+    if matrix.shape[0] <= 400:
+        return float(np.linalg.eigvalsh(matrix.toarray() if sparse.issparse(matrix) else matrix)[-1])
+    from scipy.sparse.linalg import eigsh
+
+    start = np.random.default_rng(0).standard_normal(matrix.shape[0])
+    return float(eigsh(matrix, k=1, which="LA", v0=start, tol=1e-4, return_eigenvectors=False)[0])
