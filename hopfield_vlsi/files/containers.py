@@ -2,16 +2,20 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from math import prod
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
+from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.files.layout import Row, Table, find_table
+from hopfield_vlsi.files.cells import Row
+from hopfield_vlsi.files.layout import find_table
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_SIDE, MAX_VALUES, at_most, check_shape
+from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.text import read_text
 
 Content = Table | sparse.coo_array
@@ -63,15 +67,10 @@ def _content(array: Any) -> Content:
 
 
 def _check_npy_header(stream: IO[bytes]) -> None:
-    formats = np.lib.format
-    read = (
-        formats.read_array_header_1_0
-        if formats.read_magic(stream) == (1, 0)
-        else formats.read_array_header_2_0
-    )
+    read = read_array_header_1_0 if read_magic(stream) == (1, 0) else read_array_header_2_0
     shape, _, dtype = read(stream)
-    at_most(int(np.prod(shape, dtype=object)), MAX_VALUES, "values")
-    at_most(int(np.prod(shape, dtype=object)) * dtype.itemsize, MAX_FILE_BYTES, "bytes")
+    at_most(prod(shape), MAX_VALUES, "values")
+    at_most(prod(shape) * dtype.itemsize, MAX_FILE_BYTES, "bytes")
     if dtype.hasobject:
         raise InputError("it holds pickled objects, which are never loaded; save an array of numbers")
 
@@ -129,9 +128,9 @@ def _xlsx(path: Path, name: str | None, unit: str | None) -> Content:
     with path.open("rb") as stream:
         sheets = load_workbook(stream, read_only=True, data_only=True).worksheets
         filled = {
-            sheet.title: sheet for sheet in sheets if any(row.numeric for row in _sheet_rows(sheet, unit))
+            sheet.title: sheet for sheet in sheets if any(row.pattern for row in _sheet_rows(sheet, unit))
         }
-        return find_table(_sheet_rows(filled[choose("sheet", filled, name, path)], unit))
+        return find_table(_sheet_rows(filled[choose("sheet", filled, name, path)], unit), unit)
 
 
 def _sheet_rows(sheet: Any, unit: str | None) -> Iterator[Row]:
@@ -150,36 +149,25 @@ def _json(path: Path, name: str | None, unit: str | None) -> Content:
     at_most(text.count(","), MAX_VALUES, "values")
     at_most(text.count("[") + text.count("{"), MAX_SIDE, "rows")
     data = json.loads(text)
-    if isinstance(data, dict):
-        data = _json_member(data, name, path)
-    rows = data if isinstance(data, list) else [data]
+    rows = _listed(_json_member(data, name, path) if isinstance(data, dict) else data)
     if rows and all(isinstance(row, dict) for row in rows):
-        keys = list(rows[0])
-        rows = [keys, *([row.get(key) for key in keys] for row in rows)]
-    cells = (
-        [cell if cell is not None else "null" for cell in (row if isinstance(row, list) else [row])]
-        for row in rows
-    )
-    return find_table(Row.of(line, row, unit) for line, row in enumerate(cells, 1))
+        rows = [list(rows[0]), *([row.get(key) for key in rows[0]] for row in rows)]
+    cells = (["null" if cell is None else cell for cell in _listed(row)] for row in rows)
+    return find_table((Row.of(line, row, unit) for line, row in enumerate(cells, 1)), unit)
 
 
 def _json_member(data: dict[str, Any], name: str | None, path: Path) -> Any:
-    """Return an object's chosen array, or the rows of one that is a table in itself."""
+    """Return an object's chosen array, or its rows if it holds columns x and y, or maps names to points."""
     lists = {key: value for key, value in data.items() if isinstance(value, list)}
-    if name is None and not lists:
-        return [
-            {"name": key, **(value if isinstance(value, dict) else {"value": value})}
-            for key, value in data.items()
-        ]
     if name is None and {"x", "y"} <= lists.keys():
-        return [list(lists), *map(list, zip(*lists.values(), strict=True))]
-    if (
-        name is None
-        and len(lists) > 2
-        and all(len(v) == 2 and not isinstance(v[0], list) for v in lists.values())
-    ):
-        return [[f"{key} ", *point] for key, point in lists.items()]
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    if name is None and len(lists) > 2 and all(np.shape(value) == (2,) for value in lists.values()):
+        return [{"name": key, "x": x, "y": y} for key, (x, y) in lists.items()]
     return data[choose("array", lists if name is None else data, name, path)]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 FORMATS: dict[str, Callable[[Path, str | None, str | None], Content]] = {

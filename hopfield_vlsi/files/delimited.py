@@ -1,55 +1,59 @@
-"""Splitting text into cells: the separator, the decimal mark and comments."""
+"""Splitting text into cells: comments, the separator and the decimal mark."""
 
 import csv
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import numpy as np
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.layout import Row, Table, find_table, number
+from hopfield_vlsi.files.cells import Row, decimal_marks, number
+from hopfield_vlsi.files.layout import find_table
 from hopfield_vlsi.files.limits import MAX_SIDE, at_most, check_shape
+from hopfield_vlsi.files.quantities import refuse_scaled_heading
+from hopfield_vlsi.files.table import Table
 
 _SPACE = " "
 _SEPARATORS = (",", ";", "\t", "|", _SPACE)
-_SAMPLE_LINES, _SAMPLE_LENGTH = 30, 400
+_SAMPLE_LINES, _SAMPLE_LENGTH = 30, 200
+_COMMENT_MARKS = "#%/=`"
 # A spreadsheet's #N/A is a missing value, and "#," heads a column of row numbers.
-_COMMENT = re.compile(r"^\s*(?:%|//|sep=.$|#(?![,;\t]|N/A|[A-Z/0]+[!?])).*|\s(?:#|%|//)\s+\w.*")
-_BRACKETED = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?:np\.)?array\()?\[([^a-df-zA-DF-Z]*)\][);\s]*")
-_GROUPED = {
-    ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[,' ]\d{3})+(?:\.\d*)?"),
-    ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:[.' ]\d{3})+(?:,\d*)?"),
-}
-_FRACTIONAL = re.compile(r"[+-]?[\d.,' ]*([.,])\d+(?:[eE][+-]?\d+)?")
-_PLAIN = str.maketrans(
-    {"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "\N{NARROW NO-BREAK SPACE}": " ", "\x1a": ""}
-)
+_COMMENT = re.compile(r"^\s*(?:%|//|```|sep=.$|#(?![,;\t]|N/A|[A-Z/0]+[!?])).*|\s(?:# |% |// |#[a-z]).*")
+_SPACED_DIGITS = re.compile(r"\d \d")
+_NUMBER_AND_WORD = re.compile(r" *[-+.\d]+ +[^\W\d_]+")
+_LITERAL = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?:np\.)?array\()?\[([-+\d\seE.,;\[\]]*)\][);\s]*")
 
 
 def parse_text(text: str, unit: str | None, one_column: bool = False) -> Table:
     """Return the table in `text`. With `one_column`, a comma can only be a decimal mark."""
     at_most(text.count("\n"), MAX_SIDE, "lines")
+    for heading in takewhile(_COMMENT.match, filter(None, text[:10_000].split("\n"))):
+        refuse_scaled_heading(heading, unit)
     lines = _lines(text)
-    separator = ";" if one_column else _separator(lines, unit)
     filled = [line for line in lines if line]
+    separator = "\t" if one_column else _separator(filled, unit)
     check_shape((len(filled), _width(max(filled, key=len, default=""), separator)))
-    return _plain_table(filled, separator) or find_table(_rows(lines, separator, unit))
+    mark = _decimal_mark(lines, separator)
+    return _plain_table(filled, separator, mark) or find_table(_rows(lines, separator, unit, mark), unit)
 
 
 def _lines(text: str) -> list[str]:
-    """Return the lines with comments blanked. A pasted MATLAB or NumPy literal gives a line a row."""
-    if not text.isascii() or "\x1a" in text:
-        text = text.translate(_PLAIN)
-    if "[" in text[:100] and (literal := _BRACKETED.fullmatch(text)):
-        rows = (
-            literal[1].replace("\n", " ").split("]") if "[" in literal[1] else re.split("[;\n]", literal[1])
-        )
+    """Return the lines with comments blanked. A pasted MATLAB or NumPy literal gives one line a row."""
+    for space in "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\x1a":
+        text = text.replace(space, " ")
+    if literal := _LITERAL.fullmatch(text):
+        inside = literal[1]
+        rows = inside.replace("\n", " ").split("]") if "[" in inside else re.split("[;\n]", inside)
         return [row.strip(" ,[") for row in rows]
     lines = text.split("\n")
-    if any(mark in text for mark in "#%/="):
-        lines = [_COMMENT.sub("", line) if any(mark in line for mark in "#%/=") else line for line in lines]
-    return [line.rstrip() for line in lines]
+    if _may_hold_comment(text):
+        lines = [_COMMENT.sub("", line) if _may_hold_comment(line) else line for line in lines]
+    return [line.rstrip(" \t,;") for line in lines]
+
+
+def _may_hold_comment(text: str) -> bool:
+    return any(mark in text for mark in _COMMENT_MARKS)
 
 
 def _width(line: str, separator: str) -> int:
@@ -58,16 +62,18 @@ def _width(line: str, separator: str) -> int:
 
 def _separator(lines: list[str], unit: str | None) -> str:
     """Return the separator that leaves the most digits in cells that are numbers; the first, on a tie."""
-    filled = [line for line in lines if line]
-    sample = [line[:_SAMPLE_LENGTH] for line in filled[:: len(filled) // _SAMPLE_LINES + 1]]
+    sample = [line[:_SAMPLE_LENGTH] for line in lines[:: len(lines) // _SAMPLE_LINES + 1]]
 
     def digits_read(separator: str) -> int:
-        cells = (cell for line in sample for cell in _split(line, separator))
-        numbers = (c for c in cells if _mark(c) or not np.isnan(number(c, unit)))
-        return sum(character.isdigit() for cell in numbers for character in cell)
+        cells = (cell for line in sample if separator in line for cell in _split(line, separator))
+        # Where commas part cells, no space groups thousands: "0,5 100,25" is two numbers.
+        whole = (cell for cell in cells if separator != "," or not _SPACED_DIGITS.search(cell))
+        return sum(sum(map(str.isdigit, cell)) for cell in whole if not np.isnan(number(cell, unit, ".")))
 
-    present = [each for each in _SEPARATORS if any(each in line for line in sample)]
-    return max(present, key=digits_read, default=_SPACE)
+    if unit and 2 * sum(bool(_NUMBER_AND_WORD.fullmatch(line)) for line in sample) > len(sample):
+        return "\t"
+    scores = {separator: digits_read(separator) for separator in _SEPARATORS}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else "\t"
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -79,73 +85,45 @@ def _split(line: str, separator: str) -> list[str]:
         return [line]
 
 
-def _plain_table(lines: list[str], separator: str) -> Table | None:
+def _decimal_mark(lines: list[str], separator: str) -> str:
+    """Return the decimal mark, told by the first number that allows only one."""
+    if not any(('"' if separator == "," else ",") in line for line in lines):
+        return "."
+    doubtful = ""
+    for at, line in enumerate(lines, 1):
+        for cell in (cell.strip() for cell in _split(line, separator) if "," in cell or "." in cell):
+            marks = decimal_marks(cell)
+            if len(marks) == 1:
+                return marks[0]
+            if marks and "," in cell:
+                doubtful = doubtful or f"line {at} holds {cell!r}"
+    if doubtful and separator != ";":
+        raise InputError(f"{doubtful}, whose comma may mark decimals or thousands; use a point, or no comma")
+    return "," if doubtful else "."
+
+
+def _plain_table(lines: list[str], separator: str, mark: str) -> Table | None:
     """Return the table at NumPy's speed, if it is nothing but numbers."""
-    if not lines:
+    if not lines or (mark == "," and (separator == "," or any("." in line for line in lines))):
         return None
+    pointed = (line.replace(",", ".") for line in lines) if mark == "," else lines
     try:
-        values = np.loadtxt(
-            lines, delimiter=None if separator == _SPACE else separator, comments=None, ndmin=2
-        )
+        values = np.loadtxt(pointed, delimiter=separator.strip(_SPACE) or None, comments=None, ndmin=2)
     except ValueError:
         return None
     return None if np.isnan(values).any() else Table(values)
 
 
-def _rows(lines: list[str], separator: str, unit: str | None) -> Iterator[Row]:
-    mark = _decimal_mark(lines, separator)
+def _rows(lines: list[str], separator: str, unit: str | None, mark: str) -> Iterator[Row]:
     for at, line in enumerate(lines, 1):
         cells = _split(line, separator)
-        row = Row.of(at, cells, unit) if mark == "." else None
-        if row is None or any(text[-1].isdigit() for text in row.texts.values()):
-            cells = [_with_point(cell.strip(), mark) for cell in cells]
-            row = Row.of(at, cells, unit)
-        if separator == _SPACE and row.numeric and len(row.texts) > 1:
-            row = Row.of(at, _with_words_joined(cells, row), unit)
+        row = Row.of(at, cells, unit, mark)
+        if separator == _SPACE and row.pattern and len(row.texts) > 1:
+            row = Row.of(at, _with_words_joined(cells, row), unit, mark)
         yield row
 
 
 def _with_words_joined(cells: list[str], row: Row) -> list[str]:
     """Make one cell of a name such as New York."""
-    runs = groupby(range(len(cells)), key=lambda k: k if any(c.isdigit() for c in cells[k]) and k else None)
-    return [" ".join(cells[k] for k in run) for _, run in runs] if not row.has_number(0) else cells
-
-
-def _mark(cell: str) -> str | None:
-    """Return the last point or comma of a number."""
-    match = _FRACTIONAL.fullmatch(cell.strip())
-    if not match:
-        return None
-    other = "," if match[1] == "." else "."
-    plain = sum(map(cell.strip().count, ".,' ")) == 1
-    return match[1] if plain or any(_GROUPED[m].fullmatch(cell.strip()) for m in (match[1], other)) else None
-
-
-def _decimal_mark(lines: list[str], separator: str) -> str:
-    """Return the decimal mark, told by the first number that cannot be a group of thousands."""
-    if not any(('"' if separator == "," else ",") in line for line in lines):
-        return "."
-    doubtful = None
-    for at, line in enumerate(lines, 1):
-        for cell in map(str.strip, _split(line, separator)):
-            if mark := _mark(cell):
-                other = "," if mark == "." else "."
-                if not _GROUPED[other].fullmatch(cell):
-                    return mark
-                if cell.count(mark) > 1:
-                    return other
-                doubtful = doubtful or (mark == "," and f"line {at} holds {cell!r}")
-    if doubtful and separator != ";":
-        raise InputError(
-            f"{doubtful}, where the comma may mark decimals or thousands; use a point, or no comma"
-        )
-    return "," if doubtful else "."
-
-
-def _with_point(cell: str, mark: str) -> str:
-    """Respell a number that has a decimal comma or groups of thousands."""
-    if _GROUPED[mark].fullmatch(cell):
-        return re.sub(r"[^-\d" + mark + "]", "", cell).replace(",", ".")
-    if mark == "," and _mark(cell) == ",":
-        return cell.replace(",", ".")
-    return cell
+    runs = groupby(range(len(cells)), key=lambda k: k if row.has_number(k) else None)
+    return [" ".join(cells[k] for k in run) for _, run in runs]

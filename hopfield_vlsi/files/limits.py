@@ -4,7 +4,7 @@ from math import prod
 
 from hopfield_vlsi.errors import InputError
 
-MAX_FILE_BYTES = 700_000_000
+MAX_FILE_BYTES = 250_000_000
 MAX_DESIGN_BYTES = 20_000_000
 MAX_VALUES = 25_000_000
 MAX_SIDE = 2_000_000

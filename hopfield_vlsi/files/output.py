@@ -1,6 +1,7 @@
 """Writing files so that a failed run never damages what was there."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
             scratch.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None

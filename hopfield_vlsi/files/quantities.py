@@ -42,9 +42,10 @@ _MULTIPLES = {
 }
 # SPICE reads M as milli. With these units that is the likelier meaning, so mega is not assumed.
 _SMALL_UNITS = ("S", "s", "F", "V", "A", "W", "A/rtHz")
-_NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?) *(\D*)")
+_NUMBER = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?) *(\D*)")
 _PREFIX_AS_POINT = re.compile(r"^([+-]?\d+)([GMkKmunpR])(\d+)(?=\D*$)")
 _DECIMAL_COMMA = re.compile(r"^(?![+-]?[1-9]\d{0,2},\d{3}(?!\d))([+-]?\d+),(?=\d)")
+_STATED_UNIT = re.compile(r"(?:[(\[_/]|\bin )\s*([^\W\d_]+)")
 _EXAMPLES = {"": "0.01 or '1%'", "C": "27 or '27 C'", "/K": "'100ppm/K'", "/V": "50", "V/s": "'10 V/us'"}
 
 
@@ -63,6 +64,27 @@ def quantity(value: object, unit: str = "") -> float:
     raise _refusal(value, unit)
 
 
+def is_unit(text: str) -> bool:
+    """Whether `text` is a prefix, a unit or both."""
+    return any(_scale(_plain(text), unit) for unit in _SYMBOLS)
+
+
+def refuse_scaled_heading(heading: str, unit: str | None) -> None:
+    """Refuse a heading such as ``bias (uA)``, whose bare numbers would be read as amperes."""
+    for stated in _STATED_UNIT.findall(_plain(heading)) if unit else ():
+        if unit and len(stated) > 1 and _scale(stated, unit) not in (None, 1):
+            raise InputError(
+                f"a heading says {stated}, but bare numbers are read in {unit}; convert them, "
+                f"or move the unit from the heading into the cells, as 4.7{stated}"
+            )
+
+
+def _plain(text: str) -> str:
+    """Fold the look-alikes of micro, ohm, space and minus. Superscripts stay, or 10³ would become 103."""
+    folded = "".join(c if c.isdigit() else unicodedata.normalize("NFKC", c) for c in text)
+    return folded.replace("\N{GREEK SMALL LETTER MU}", "u").replace("\N{MINUS SIGN}", "-").strip()
+
+
 def _refusal(value: object, unit: str) -> InputError:
     wanted = f"a quantity in {unit}" if unit else "a pure number"
     example = _EXAMPLES.get(unit, f"4700, '4.7k{unit}' or '10 u{unit}'")
@@ -70,13 +92,14 @@ def _refusal(value: object, unit: str) -> InputError:
 
 
 def _parse(written: str, unit: str) -> float:
-    text = written.strip().replace("\N{MINUS SIGN}", "-")
+    text = _plain(written)
     if text.lower().lstrip("+") in ("inf", "infinity", "∞"):
         return math.inf
-    # Superscripts would be folded into the digits, so that a power of ten became a plain number.
-    text = "".join(c if c.isdigit() else unicodedata.normalize("NFKC", c) for c in text)
-    text = _DECIMAL_COMMA.sub(r"\1.", text.replace("\N{GREEK SMALL LETTER MU}", "u"))
-    match = _NUMBER.fullmatch(_PREFIX_AS_POINT.sub(r"\1.\3\2", text))
+    match = _NUMBER.fullmatch(_PREFIX_AS_POINT.sub(r"\1.\3\2", _DECIMAL_COMMA.sub(r"\1.", text)))
+    if not match and "," in text:
+        raise InputError(
+            f"the comma in {written!r:.60} may mark decimals or thousands; use a point, or no comma"
+        )
     if not match:
         raise _refusal(written, unit)
     number, suffix = Decimal(match[1]), match[2].replace(" ", "")
@@ -84,14 +107,22 @@ def _parse(written: str, unit: str) -> float:
         return float(number - Decimal("273.15"))
     if unit == "" and suffix.lower() == "db":
         return 10 ** (float(number) / 20)
-    if (suffix[:1] == "M" and suffix[:3].lower() != "meg" and unit in _SMALL_UNITS) or suffix == "mhz":
-        raise InputError(f"{written!r} is milli to SPICE and mega to others; write m{unit} or Meg{unit}")
+    _refuse_two_readings(written, suffix, unit)
     scale = _scale(suffix, unit)
     if scale is None:
         raise _refusal(written, unit)
     if math.isinf(result := float(number * scale)):
         raise OverflowError
     return result
+
+
+def _refuse_two_readings(written: str, suffix: str, unit: str) -> None:
+    if (suffix[:1] == "M" and suffix[:3].lower() != "meg" and unit in _SMALL_UNITS) or suffix == "mhz":
+        raise InputError(f"{written!r} is milli to SPICE and mega to others; write m{unit} or Meg{unit}")
+    if suffix == "a" or (suffix == "f" and "e" in written.lower()):
+        raise InputError(
+            f"the {suffix} in {written!r} may be a prefix or a unit; write the unit as a capital"
+        )
 
 
 def _scale(suffix: str, unit: str) -> Decimal | None:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.files.quantities import quantity
+from hopfield_vlsi.files.quantities import quantity, refuse_scaled_heading
 from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_vector
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import Array, whole
+from hopfield_vlsi.model.arrays import Array, numbers, whole
 from hopfield_vlsi.model.schedule import Schedule
 
 REQUIRED: Any = object()
@@ -103,10 +103,9 @@ class Section:
 
     def table(self, key: str, default: Any = REQUIRED) -> Table:
         """Return rows of pure numbers, of any shape, from a file or inline."""
-        read = read_table if self.is_file(key) else None
-        return self.get(
-            key, lambda v: read(self._path(v)) if read else Table(np.atleast_2d(_inline(v, ""))), default
-        )
+        if self.is_file(key):
+            return self.get(key, lambda value: read_table(self._path(value)))
+        return self.get(key, _inline_table, default)
 
     def schedule(self, key: str, unit: str = "", default: Any = REQUIRED) -> Schedule:
         """Return a constant, rows of ``[time, value ...]`` inline or in a file, or a sub-table's schedule."""
@@ -139,10 +138,10 @@ class Section:
 
     def _rows_as_schedule(self, key: str, value: Any, unit: str) -> Schedule:
         if self.is_file(key):
-            rows = read_table(self._path(value)).values
-            times, values = rows[:, 0], rows[:, 1:]
+            times, values = _schedule_columns(read_table(self._path(value)), unit)
         elif isinstance(value, list) and value and all(isinstance(row, list) and row for row in value):
-            times, values = _inline([row[0] for row in value], "s"), _inline([row[1:] for row in value], unit)
+            times = _inline([row[0] for row in value], "s")
+            values = _inline([row[1:] for row in value], unit)
         else:
             return Schedule.constant(_inline(value, unit))
         if not values.size:
@@ -151,15 +150,21 @@ class Section:
 
     def _as_schedule(self, unit: str) -> Schedule:
         self.allow("times", "values", "from", "to", "duration")
-        if "times" in self or "values" in self:
-            self.allow("times", "values")
-            times = self.vector("times", "s")
-            values = self.table("values").values if self.is_file("values") else self.vector("values", unit)
-            with self.located():
-                return Schedule(times, values.reshape(-1) if values.size == times.size else values)
-        ends = self.quantity("from", unit), self.quantity("to", unit), self.quantity("duration", "s")
         with self.located():
-            return Schedule.geometric(*ends)
+            if "times" in self or "values" in self:
+                self.allow("times", "values")
+                return Schedule(self.vector("times", "s"), self.vector("values", unit))
+            ends = self.quantity("from", unit), self.quantity("to", unit)
+            duration = numbers("duration", self.quantity("duration", "s"), "positive")
+            return Schedule.geometric(*ends, float(duration))
+
+
+def _schedule_columns(table: Table, unit: str) -> tuple[Array, Array]:
+    if table.row_labels:
+        raise InputError(f"a row begins with {table.row_labels[0]!r}; begin it with a number of seconds")
+    for k, label in enumerate(table.column_labels or ()):
+        refuse_scaled_heading(label, unit if k else "s")
+    return table.values[:, 0], table.values[:, 1:]
 
 
 def _typed(value: Any, kind: type, wanted: str) -> Any:
@@ -174,6 +179,13 @@ def _text(value: Any) -> str:
 
 def _folded(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower())
+
+
+def _inline_table(value: Any) -> Table:
+    values = np.atleast_2d(_inline(value, ""))
+    if values.ndim > 2 or not values.size:
+        raise InputError("give a list of rows of numbers")
+    return Table(values)
 
 
 def _inline(value: Any, unit: str, index: str = "") -> Array:

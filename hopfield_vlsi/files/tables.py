@@ -5,15 +5,17 @@ quantities such as ``4.7k``.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.containers import FORMATS, Content, choose, parse_container
 from hopfield_vlsi.files.delimited import parse_text
-from hopfield_vlsi.files.layout import Table
 from hopfield_vlsi.files.limits import check_shape
+from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.text import existing, located, read_text
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.weights import square
@@ -45,27 +47,27 @@ def read_matrix(path: str | Path, unit: str | None = None) -> Array | sparse.csr
         content = _content(file, name, unit)
         if not isinstance(content, Table):
             return square("the matrix", content)
-        table = next((t for t in _readings(content, file) if len(set(t.values.shape)) == 1), content)
-        rows, columns = table.row_labels, table.column_labels
-        if rows and columns and rows != columns and sorted(rows) == sorted(columns):
-            raise InputError("the rows and the columns have the same names in another order; sort them alike")
-        return square("the matrix", table.values)
+        table = next((t for t in _readings(content, file) if len(set(t.values.shape)) == 1), None)
+        if table is None:
+            raise _wrong_shape(content, file, "a square matrix, one row and one column per neuron")
+        return square("the matrix", _in_row_order(table))
 
 
 def read_vector(path: str | Path, unit: str | None = None, size: int | None = None) -> Array:
     """Return a row or a column as shape (N,). The `size` to expect, if known, settles what is a label."""
     file, name = _source(path)
     with located(file):
-        tables = list(_vector_readings(file, name, unit))
-        for values in (reading.values for table in tables for reading in _readings(table, file)):
-            if min(values.shape) == 1 and size in (None, values.size):
-                return values.reshape(-1)
-        rows, columns = tables[0].values.shape
-        if min(rows, columns) == 1:
-            raise InputError(f"it has {rows * columns} values for {size} neurons; give one per neuron")
-        labels = tables[0].column_labels
-        choice = f", or choose a column as {file.name}:{labels[-1]}" if labels and _is_text(file) else ""
-        raise InputError(f"it has {rows} x {columns} values; give one row or one column{choice}")
+        decimals = _column_of_decimal_commas(file, unit, size) if name is None else None
+        try:
+            table = _dense(_content(file, name, unit))
+            vector = _as_vector(table, file, size)
+        except InputError:
+            if decimals is None:
+                raise
+            return decimals
+        if decimals is not None and not table.column_labels and not np.array_equal(decimals, vector):
+            raise InputError("its commas may mark decimals or part two columns; use points, or a header row")
+        return vector
 
 
 def _source(path: str | Path) -> tuple[Path, str | None]:
@@ -106,13 +108,49 @@ def _without_size_line(table: Table) -> Table | None:
 
 
 def _readings(table: Table, file: Path) -> Iterator[Table]:
-    """Yield a table as it stands, and then without what may be numbering. Binary arrays have none."""
+    """Yield a table as it stands, and then without what is evidently numbering or its size."""
     yield table
-    if _is_text(file) or file.suffix.lower().startswith(".xls"):
+    if not _is_text(file) and file.suffix.lower() not in (".xlsx", ".xlsm"):
+        return
+    # A short run of 0, 1, 2 among other whole numbers is as likely to be data in the wrong shape.
+    least = 4 if np.array_equal(table.values, table.values.round()) else 3
+    if table.values.shape[0] >= least or table.column_labels:
         yield table.without_index()
+    if table.values.shape[1] >= least:
         yield table.without_numbered_header()
-        yield _without_size_line(table) or table
+    yield _without_size_line(table) or table
 
 
-def _vector_readings(file: Path, name: str | None, unit: str | None) -> Iterator[Table]:
-    yield _dense(_content(file, name, unit))
+def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -> InputError:
+    remedy = ""
+    unnumbered = table.without_index().without_numbered_header()
+    if min(table.values.shape) > 1 and unnumbered.values.size < table.values.size:
+        remedy = ", and delete the first row or column if it only numbers the others"
+    elif by_name and table.column_labels and table.values.shape[1] > 1 and _is_text(file):
+        remedy = f", or choose a column as {file.name}:{table.column_labels[-1]}"
+    return InputError(f"it has {' x '.join(map(str, table.values.shape))} values; give {wanted}{remedy}")
+
+
+def _in_row_order(table: Table) -> Array:
+    """Return the values, with columns that bear the rows' names put in the rows' order."""
+    rows, columns = table.row_labels or (), {label: k for k, label in enumerate(table.column_labels or ())}
+    is_named = len(columns) == len(table.values) and columns.keys() == set(rows)
+    return table.values[:, [columns[label] for label in rows]] if is_named else table.values
+
+
+def _as_vector(table: Table, file: Path, size: int | None) -> Array:
+    for reading in _readings(table, file):
+        if min(reading.values.shape) == 1 and size in (None, reading.values.size):
+            return reading.values.reshape(-1)
+    count = "" if size is None else f" of {size}, one per neuron"
+    raise _wrong_shape(table, file, f"one row or one column{count}", by_name=True)
+
+
+def _column_of_decimal_commas(file: Path, unit: str | None, size: int | None) -> Array | None:
+    """Read lines like ``0,25`` as one number each, if that gives `size` of them."""
+    if size is not None and _is_text(file) and "," in (text := read_text(file)):
+        with suppress(InputError):
+            table = parse_text(text, unit, one_column=True)
+            if "," not in "".join(table.column_labels or ()):
+                return _as_vector(table, file, size)
+    return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -9,6 +10,7 @@ from charset_normalizer import from_bytes
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES
 
+# In order of preference: columns of numbers give the statistics of a language nothing to go on.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 
 
@@ -40,9 +42,8 @@ def existing(path: str | Path, most: int = MAX_FILE_BYTES) -> Path:
 def read_text(path: str | Path, most: int = MAX_FILE_BYTES) -> str:
     """Return the text of a UTF-8, UTF-16 or Latin-1 file, with every line ending in a plain newline."""
     with located(path):
-        text = str(
-            from_bytes(existing(path, most).read_bytes(), cp_isolation=_ENCODINGS, threshold=100).best() or ""
-        )
+        readings = from_bytes(existing(path, most).read_bytes(), cp_isolation=_ENCODINGS, threshold=inf)
+        text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default="\0"))
         if "\0" in text:
             raise InputError("this is not a text file; save it as UTF-8, or give it the suffix of its format")
     return text.replace("\r\n", "\n").replace("\r", "\n")

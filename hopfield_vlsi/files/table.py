@@ -1,0 +1,41 @@
+"""Numbers in rows and columns, with their names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield_vlsi.model.arrays import Array
+
+Labels = tuple[str, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`values` of shape (rows, columns), with the names that the file gave them, if any."""
+
+    values: Array
+    row_labels: Labels = None
+    column_labels: Labels = None
+
+    def transposed(self) -> "Table":
+        return Table(self.values.T, self.column_labels, self.row_labels)
+
+    def first_column_as_labels(self) -> "Table":
+        labels = self.row_labels or tuple(f"{label:.15g}" for label in self.values[:, 0])
+        return Table(self.values[:, 1:], labels, self.column_labels and self.column_labels[1:])
+
+    def without_index(self) -> "Table":
+        """Drop a first column that counts from 0 or 1, for a caller who knows that it is no data."""
+        is_index = self.values.shape[1] > 1 and counts(self.values[:, 0])
+        return self.first_column_as_labels() if is_index else self
+
+    def without_numbered_header(self) -> "Table":
+        """Drop a first row that counts from 0 or 1, likewise."""
+        return self if self.column_labels else self.transposed().without_index().transposed()
+
+
+def counts(values: Array) -> bool:
+    """Whether `values` are 0, 1, 2 ... or 1, 2, 3 ..."""
+    return (
+        len(values) > 0 and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
+    )
