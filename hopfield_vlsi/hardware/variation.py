@@ -1,0 +1,118 @@
+"""What differs from chip to chip: mismatch, offsets and faults.
+
+Resistances, capacitances and bias currents are log-normal, with the nominal value as their mean and the
+relative sigma asked for, so none changes sign and none is clipped. Offsets are normal. Each effect has its own
+stream, in which a part's draw is addressed by its place in the circuit.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy import float32, uint64
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.hardware.amplifiers import opamp_offset_current
+from hopfield_vlsi.hardware.draws import bits, log_normal, normal, uniform
+from hopfield_vlsi.model.arrays import Array, whole
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.hardware import Hardware
+
+MAX_SIGMA = 1000.0
+NEURON_DRAWS = 5
+LEAK, CAPACITOR, BIAS, OFFSET, OPAMP_OFFSET, _SYNAPSE, _DIE, _FAULT = range(8)
+_VARIATION_STREAM = 2
+
+_compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy", _nrt=False)
+
+
+class Tolerances(NamedTuple):
+    """The random keys of a Hardware, for compiled code. The first four are sigmas of a logarithm."""
+
+    resistor: float32
+    die: float32
+    capacitor: float32
+    bias: float32
+    offset: float32
+    stuck_open: float
+    stuck_short: float
+    short_siemens: float
+    key: uint64
+
+
+def tolerances(hardware: Hardware, strongest: float, seed: int) -> Tolerances:
+    """`strongest` is the siemens of the strongest nominal synapse."""
+    widths = []
+    for name in "resistor_sigma", "die_sigma", "capacitor_sigma", "bias_sigma":
+        if (sigma := getattr(hardware, name)) > MAX_SIGMA:
+            raise InputError(f"{name} is {sigma:g}; give a share, such as 0.01, of at most {MAX_SIGMA:g}")
+        widths.append(float32(np.sqrt(np.log1p(sigma**2))))
+    resistor, die, capacitor, bias = widths
+    short = 1 / hardware.short_resistance if hardware.short_resistance else float(strongest)
+    key = np.random.SeedSequence([whole("seed", seed), _VARIATION_STREAM]).generate_state(1, uint64)[0]
+    faults = hardware.stuck_open, hardware.stuck_short, short
+    return Tolerances(resistor, die, capacitor, bias, float32(hardware.offset_sigma), *faults, key)
+
+
+def places(rows: Array, columns: Array, size: int) -> Array:
+    """Return the addresses of the synapses from `columns` into `rows`."""
+    return (rows.astype(np.int64) * size + columns).astype(np.uint32)
+
+
+def sample(nominal: Circuit, hardware: Hardware, seed: int = 0, chip: int = 0) -> Circuit:
+    """Return chip number `chip`. It depends on (seed, chip) alone."""
+    if whole("chip", chip) >= 2**63:
+        raise InputError(f"chip is {chip}; give a number below 2**63")
+    spread = tolerances(hardware, np.abs(nominal.conductance.data).max(initial=0), seed)
+    synapses = nominal.conductance.tocoo(copy=True)
+    where = places(synapses.row, synapses.col, nominal.size)
+    draw_synapses(spread, chip, where, nominal.conductance.data, synapses.data)
+    draws = np.empty((NEURON_DRAWS, nominal.size), float32)
+    draw_neurons(spread, chip, draws)
+    made = replace(
+        nominal,
+        conductance=synapses,
+        leak_resistance=nominal.leak_resistance * draws[LEAK],
+        capacitance=nominal.capacitance * draws[CAPACITOR],
+        offset=nominal.offset + draws[OFFSET],
+    )
+    bias = nominal.bias_current * draws[BIAS] + opamp_offset_current(made, draws[OPAMP_OFFSET])
+    return replace(made, bias_current=bias)
+
+
+@_compiled
+def draw_synapses(spread: Tolerances, chip: int, where: Array, nominal: Array, siemens: Array) -> None:
+    """Fill `siemens` with a chip's signed conductances, given the `nominal` ones and their `places`."""
+    key = bits(spread.key, chip)
+    die, mismatch, faults = _die(spread, key), bits(key, _SYNAPSE), bits(key, _FAULT)
+    for k in range(len(siemens)):
+        siemens[k] = nominal[k] / (die * log_normal(mismatch, where[k], spread.resistor))
+    if spread.stuck_open or spread.stuck_short:
+        for k in range(len(siemens)):
+            # The two faults take opposite ends, so that more of one leaves the other where it was.
+            luck = uniform(faults, where[k])
+            working = (
+                np.sign(nominal[k]) * spread.short_siemens if 1 - luck < spread.stuck_short else siemens[k]
+            )
+            siemens[k] = 0.0 if luck < spread.stuck_open else working
+
+
+@_compiled
+def draw_neurons(spread: Tolerances, chip: int, draws: Array) -> None:
+    """Fill `draws`, shape (5, N): factors on LEAK ohms, CAPACITOR and BIAS; volts of OFFSET and OPAMP_OFFSET."""
+    key = bits(spread.key, chip)
+    die = _die(spread, key)
+    for effect, width in (LEAK, spread.resistor), (CAPACITOR, spread.capacitor), (BIAS, spread.bias):
+        stream, shared = bits(key, effect), die if effect == LEAK else float32(1)
+        for i in range(draws.shape[1]):
+            draws[effect, i] = shared * log_normal(stream, i, width) if width else shared
+    for effect in OFFSET, OPAMP_OFFSET:
+        stream = bits(key, effect)
+        for i in range(draws.shape[1]):
+            draws[effect, i] = spread.offset * normal(stream, i) if spread.offset else 0.0
+
+
+@_compiled
+def _die(spread: Tolerances, key: uint64) -> float32:
+    return log_normal(bits(key, _DIE), 0, spread.die)
