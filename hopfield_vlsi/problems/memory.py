@@ -124,6 +124,11 @@ class Memory(Problem):
         """Return the same network with other cues."""
         return self._started_from(self._read_cues(cue))
 
+    def holding(self, count: int) -> "Memory":
+        """Return a memory built alike that stores only the first `count` patterns."""
+        patterns = self.patterns[:count].reshape(-1, *self.shape)
+        return Memory(patterns, rule=self.rule, gain=self.network.gain[0], tau=self.network.tau[0])
+
     def stimuli(self) -> list["Memory"]:
         return [self._started_from(cue[None]) for cue in self.cues]
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
@@ -116,7 +117,7 @@ class SpinProblem(Problem):
             least = row[better][self.feasible(state + high[better])].min(initial=least)
         return float(least) if np.isfinite(least) else None
 
-    def reaches(self, cost: float | Array, target: float, within: float = 0.0) -> Mask:
+    def reaches(self, cost: ArrayLike, target: float, within: float = 0.0) -> Mask:
         """Say whether `cost` is at most a share `within` above `target`, allowing for rounding."""
         return np.asarray(cost) <= target + within * abs(target) + 1e-12 * self.scale * self.size
 

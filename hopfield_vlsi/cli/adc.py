@@ -1,0 +1,83 @@
+"""The ``adc`` command."""
+
+from pathlib import Path
+
+import numpy as np
+
+from hopfield_vlsi.cli.annealing import design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, show_facts, show_table
+from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
+from hopfield_vlsi.engines.solve import solve
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.problems.adc import ADC
+from hopfield_vlsi.studies.stimuli import stimulated
+from hopfield_vlsi.studies.transfer import UNSETTLED, TransferCurve, transfer_curve
+
+_LISTED = 64
+
+
+def adc(
+    design: Path | None = None,
+    *,
+    bits: int | None = None,
+    input: float | None = None,
+    points_per_code: int = 1,
+    engine: Engine = "ode",
+    seed: Seed = 0,
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
+    """Run the A/D converter over every code, with and without its reset. A wrong code gives exit status 1.
+
+    Parameters
+    ----------
+    design
+        A design (.toml), for a converter with imperfect hardware.
+    bits
+        By default 4.
+    input
+        Convert only this input, in LSB.
+    points_per_code
+        Inputs within each code's step.
+    """
+    if design is None:
+        loaded = Design(ADC() if bits is None else ADC(bits))
+    elif design.suffix.lower() != ".toml":
+        raise InputError(f"{design} is not a design; name a .toml file, or give --bits")
+    else:
+        loaded = design_in(design, ADC, ADC, {"bits": bits})
+    if input is not None:
+        return _convert(loaded, input, engine, seed, output)
+    curve = transfer_curve(loaded, engine, points_per_code, engine in CIRCUIT_ENGINES, seed)
+    output.emit(curve, seed, lambda: _show(curve))
+    return int(curve.wrong.size > 0)
+
+
+def _convert(design: Design, input: float, engine: str, seed: int, output: Output) -> int:
+    assert isinstance(design.problem, ADC)
+    solution = solve(stimulated(design, design.problem.with_input(input)), engine, 1, seed)
+    answer = solution.answers[0].summary()
+    right = solution.problem.is_right(solution.answers[0])
+    facts = {
+        "input": input,
+        "code": answer["reason"] or answer["code"],
+        "nearest code": "yes" if right else "no",
+    }
+    output.emit(solution, seed, lambda: show_facts(facts), {"engine": engine, **answer, "right": right})
+    return int(not right)
+
+
+def _show(curve: TransferCurve) -> None:
+    points = len(curve.inputs)
+    columns = {"input": curve.inputs, "code": np.where(curve.codes == UNSETTLED, "unsettled", curve.codes)}
+    if curve.rising is not None and curve.falling is not None:
+        columns |= {"rising, no reset": curve.rising, "falling, no reset": curve.falling}
+    if points <= _LISTED:
+        show_table(list(columns), zip(*columns.values(), strict=True))
+    show_facts(
+        {
+            f"right on {curve.engine}": f"{points - curve.wrong.size} of {points}",
+            "wrong at": np.array2string(curve.wrong, threshold=_LISTED) if curve.wrong.size else None,
+            "hysteresis without a reset": None if curve.hysteresis is None else f"{curve.hysteresis} LSB",
+        }
+    )

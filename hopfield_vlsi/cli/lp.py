@@ -1,0 +1,54 @@
+"""The ``lp`` command."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from hopfield_vlsi.cli.annealing import design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, EXIT_STATUS, Output, Seed, show_facts
+from hopfield_vlsi.engines.solve import solve
+from hopfield_vlsi.files.problems import read_tableau
+from hopfield_vlsi.problems.lp import LinearProgram, Optimum
+
+
+def lp(
+    file: Path,
+    *,
+    maximize: bool | None = None,
+    duration: float | None = None,
+    engine: Literal["ode", "fast", "ngspice"] = "ode",
+    seed: Seed = 0,
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
+    """Solve a linear program, or find it infeasible or unbounded. If undecided, the exit status is 3.
+
+    Parameters
+    ----------
+    file
+        A design (.toml), or a table: the objective and a 0, then each constraint and its upper limit, for x >= 0.
+    maximize
+        Maximise a table's objective.
+    duration
+        Length of the run in time constants; by default 4000.
+    engine
+        SciPy, the batched engine, or ngspice on the netlist.
+    """
+    options = {"maximize": maximize, "duration": duration}
+    design = design_in(
+        file, LinearProgram, lambda **given: LinearProgram(*read_tableau(file), **given), options
+    )
+    solution = solve(design, engine, 1, seed)
+    answer = solution.answers[0]
+    assert isinstance(answer, Optimum)
+    # Where there is no optimum, the outputs are not a solution and must not pass for one.
+    summary = {"engine": engine, **answer.summary()} | (
+        {} if answer.valid else {"x": None, "objective": None}
+    )
+    facts = {
+        "status": answer.status if answer.valid else f"{answer.status}: {answer.reason}",
+        "objective": summary["objective"],
+        "x": np.array2string(answer.x, precision=5, suppress_small=True) if answer.valid else None,
+    }
+    output.emit(solution, seed, lambda: show_facts(facts, f"{design.name} on {engine}"), summary)
+    return EXIT_STATUS["inconclusive"] if answer.status == "undecided" else 0

@@ -1,0 +1,32 @@
+"""The ``maxcut`` command."""
+
+from pathlib import Path
+
+from hopfield_vlsi.cli.annealing import Anneal, Noise, Optimum, design_in, report
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, Trials
+from hopfield_vlsi.engines.solve import solve
+from hopfield_vlsi.files.edges import read_graph
+from hopfield_vlsi.problems.maxcut import MaxCut
+
+
+def maxcut(
+    file: Path,
+    *,
+    engine: Engine = "fast",
+    trials: Trials = 32,
+    optimum: Optimum = None,
+    anneal: Anneal = None,
+    noise: Noise = None,
+    seed: Seed = 0,
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
+    """Solve a Max-Cut problem.
+
+    Parameters
+    ----------
+    file
+        An edge list, an adjacency matrix, or a design (.toml).
+    """
+    options = {"optimum": optimum, "anneal": anneal, "noise": noise}
+    design = design_in(file, MaxCut, lambda **given: MaxCut(read_graph(file), **given), options)
+    return report(solve(design, engine, trials, seed), output)

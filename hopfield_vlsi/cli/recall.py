@@ -1,0 +1,98 @@
+"""The ``recall`` command."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from hopfield_vlsi.cli.annealing import design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, show_table
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
+from hopfield_vlsi.problems.memory import Memory
+from hopfield_vlsi.studies import recall as studies
+
+_DRAWN_WIDTH, _DRAWN_CUES = 64, 10
+
+
+def recall(
+    patterns: list[Path],
+    /,
+    *,
+    cue: Path | None = None,
+    rule: Literal["hebb", "projection"] | None = None,
+    noise: float | None = None,
+    layout: Layout | None = None,
+    curves: bool = False,
+    trials: int = 20,
+    engine: Engine = "ode",
+    seed: Seed = 0,
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
+    """Recall stored patterns from noisy cues. The exit status is 1 if any cue leads elsewhere.
+
+    Parameters
+    ----------
+    patterns
+        Tables, text art, images or a folder of images; or one design (.toml).
+    cue
+        A file of cues. By default each stored pattern is one, with noise.
+    rule
+        By default hebb. Patterns that resemble each other need projection.
+    noise
+        The share of each cue's pixels to flip; by default 0.1, or none with --cue.
+    layout
+        Whether a table's patterns are its rows, its columns or blocks of rows.
+    curves
+        Measure the recall rate against noise and load instead.
+    trials
+        Cues for each point of those curves.
+    """
+
+    def build(cue: Path | None = None, layout: Layout | None = None, **settings: Any) -> Memory:
+        stored = read_patterns(patterns, layout)
+        return Memory(
+            stored, None if cue is None else read_cues(cue, stored.shape[1:]), seed=seed, **settings
+        )
+
+    if curves and (cue or noise is not None):
+        raise InputError("--curves makes its own cues; leave out --cue and --noise")
+    design = design_in(
+        patterns[0], Memory, build, {"cue": cue, "rule": rule, "noise": noise, "layout": layout}
+    )
+    if curves:
+        rates = studies.recall_rates(design, trials=trials, engine=engine, seed=seed)
+        output.emit(rates, seed, lambda: _show_rates(rates))
+        return 0
+    recalls = studies.recall(design, engine, seed)
+    output.emit(recalls, seed, lambda: _show_recalls(recalls))
+    return int(not all(recalls.right))
+
+
+def _show_rates(rates: studies.RecallRates) -> None:
+    header = ["stored", "load", *(f"{share:.0%} noise" for share in rates.noise)]
+    rows = (
+        [count, f"{count / rates.neurons:.3f}", *(f"{rate:.2f}" for rate in row)]
+        for count, row in zip(rates.stored, rates.rates, strict=True)
+    )
+    show_table(header, rows, f"share of {rates.trials} cues recalled exactly")
+
+
+def _show_recalls(recalls: studies.Recalls) -> None:
+    memory, right = recalls.memory, recalls.right
+    drawn = memory.shape[-1] <= _DRAWN_WIDTH and len(right) <= _DRAWN_CUES
+    rows = []
+    for k, (cue, answer) in enumerate(zip(memory.cues, recalls.answers, strict=True)):
+        result = answer.reason or f"pattern {answer.pattern}" + (
+            "" if right[k] else ", not the nearest to the cue"
+        )
+        pictures = [_art(cue.reshape(memory.shape)), _art(2 * answer.state - 1)] if drawn else []
+        rows.append([k, *pictures, result])
+    title = f"{sum(right)} of {len(right)} cues recalled on {recalls.engine}, by the {memory.rule} rule"
+    show_table(["cue", *(["start", "end"] if drawn else []), "result"], rows, title)
+    if memory.rule == "hebb" and not all(right):
+        print("If the patterns resemble each other, or are many, use the projection rule.")
+
+
+def _art(pixels: np.ndarray) -> str:
+    return "".join("".join(".?#"[int(pixel) + 1] for pixel in row) + "\n" for row in np.atleast_2d(pixels))

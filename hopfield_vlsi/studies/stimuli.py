@@ -1,0 +1,12 @@
+"""Running a design on each of its problem's cases."""
+
+from dataclasses import replace
+
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.problem import Problem
+
+
+def stimulated(design: Design, case: Problem) -> Design:
+    """Return the design with that case's start and input, and the rest of its own transient and hardware."""
+    run = replace(design.transient, initial=case.transient.initial, bias=case.transient.bias)
+    return replace(design, subject=case, transient=run)

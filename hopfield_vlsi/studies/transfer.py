@@ -1,0 +1,82 @@
+"""The A/D converter's transfer curve, and the hysteresis that appears without a reset."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.engines.run import run_trials, simulate
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, whole
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.problems.adc import ADC
+from hopfield_vlsi.studies.stimuli import stimulated
+
+MAX_POINTS = 16_384
+UNSETTLED = -1
+_DWELL_TAUS, _EDGE = 20, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class TransferCurve:
+    """The `codes` for `inputs` in LSB with a reset before each conversion, or -1 where a run did not settle.
+
+    `rising` and `falling` are the codes when the input is swept up and back down with no reset, if asked for.
+    """
+
+    engine: str
+    inputs: Array
+    codes: Array
+    rising: Array | None = None
+    falling: Array | None = None
+
+    @property
+    def wrong(self) -> Array:
+        """The inputs whose code, with a reset, is not the nearest one."""
+        return self.inputs[self.codes != np.round(self.inputs)]
+
+    @property
+    def hysteresis(self) -> int | None:
+        """The most codes by which the two sweeps differ at one input."""
+        return None if self.rising is None else int(np.abs(self.falling - self.rising).max())
+
+    def summary(self) -> dict[str, Any]:
+        return vars(self) | {"wrong_inputs": self.wrong, "hysteresis": self.hysteresis}
+
+
+def transfer_curve(
+    converter: ADC | Design,
+    engine: str = "ode",
+    points_per_code: int = 1,
+    hysteresis: bool = True,
+    seed: int = 0,
+) -> TransferCurve:
+    """Convert inputs spread evenly over every code."""
+    design = Design.of(converter)
+    adc = design.problem
+    if not isinstance(adc, ADC):
+        raise InputError('give an ADC, or a design whose [problem] has kind = "adc"')
+    points = whole("points_per_code", points_per_code, least=1) * adc.levels
+    if points > MAX_POINTS:
+        raise InputError(
+            f"the curve would have {points:,} points and the limit is {MAX_POINTS:,}; ask for fewer"
+        )
+    inputs = (np.arange(points) + 0.5) / points_per_code - 0.5
+    runs = (run_trials(stimulated(design, adc.with_input(x)), engine, 1, seed) for x in inputs)
+    codes = np.array([adc.codes(run.outputs[0]) if run.settled[0] else UNSETTLED for run in runs])
+    if not hysteresis:
+        return TransferCurve(engine, inputs, codes)
+    rising, falling = np.split(_swept(design, adc, np.append(inputs, inputs[::-1]), engine, seed), 2)
+    return TransferCurve(engine, inputs, codes, rising, falling[::-1])
+
+
+def _swept(design: Design, adc: ADC, inputs: Array, engine: str, seed: int) -> Array:
+    """Step through `inputs` in one run at full gain, and read the code at the end of each step."""
+    dwell = _DWELL_TAUS * adc.network.tau[0]
+    times = dwell * (np.arange(len(inputs))[:, None] + [_EDGE, 1.0])
+    staircase = Schedule(times.ravel(), np.outer(np.repeat(inputs, 2), adc.places))
+    run = Transient(initial=0.0, stop=times[-1, 1], bias=staircase)
+    waves = simulate(replace(design, transient=run), engine, seed)
+    return adc.codes(waves.v[np.searchsorted(waves.t, times[:, 1], side="right") - 1])
