@@ -19,7 +19,12 @@ _SPELLINGS = {
     mark: re.compile(rf"[+-]?(\d+|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)?(\{mark}\d+)?([eEdD][+-]?\d+)?(?<=\d)")
     for mark, other in _OTHER_MARK.items()
 }
-_FAILED_NUMBER = re.compile(r"\W*\d[\d.,]*\s*\S{0,4}|nan|n/?a|null|none|#[\w/]+[!?]|#n/a|\?+", re.IGNORECASE)
+_FAILED_NUMBER = re.compile(
+    r"""\W*\d[\d.,]*\s*\S{0,4}                          # a number with a stray ending
+    | (?!\d+[-/.]\d+[-/.]\d+)[-+.(]*\d[-+\de.,;\s]*     # several numbers, but not a date
+    | nan | n/?a | null | none | \#[\w/]+[!?] | \#n/a | \?+""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from math import prod
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 from zipfile import ZipFile
 
 import numpy as np
@@ -18,7 +18,7 @@ from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_SIDE, MAX_VALUES, at_
 from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.text import read_text
 
-Content = Table | sparse.coo_array
+Content: TypeAlias = Table | sparse.coo_array
 _MATLAB_NON_NUMBERS = ("char", "cell", "struct", "object", "function", "opaque")
 
 

@@ -65,7 +65,7 @@ def _separator(lines: list[str], unit: str | None) -> str:
     sample = [line[:_SAMPLE_LENGTH] for line in lines[:: len(lines) // _SAMPLE_LINES + 1]]
 
     def digits_read(separator: str) -> int:
-        cells = (cell for line in sample if separator in line for cell in _split(line, separator))
+        cells = (cell for line in sample if _width(line, separator) > 1 for cell in _split(line, separator))
         # Where commas part cells, no space groups thousands: "0,5 100,25" is two numbers.
         whole = (cell for cell in cells if separator != "," or not _SPACED_DIGITS.search(cell))
         return sum(sum(map(str.isdigit, cell)) for cell in whole if not np.isnan(number(cell, unit, ".")))

@@ -81,7 +81,8 @@ class _Layout:
         """Drop closing remarks, but not a row whose numbers are all mistyped or left out."""
         while not (last := body[-1]).pattern:
             is_shaped = all(k in last.texts for k in self.columns) or list(last.texts) == [self.names]
-            if is_shaped and list(map(_word, last.texts.values())) not in (["eof"], ["end"]):
+            is_end = list(map(_word, last.texts.values())) in (["eof"], ["end"])
+            if (is_shaped and not is_end) or any(map(last.has_failed_number, last.texts)):
                 break
             body.pop()
         return body
@@ -157,6 +158,9 @@ class _Layout:
         if row.numbers.tolist() in sizes and row.numbers.max() > 1 and not failed:
             return True
         values = failed + sum(map(row.has_number, self.columns))
-        if values and self.names in row.texts and len(row.texts) + len(row.numbers) <= len(self.columns) + 1:
-            return False
-        return not values or (bool(row.texts) and 2 * values < max(len(self.columns), len(row.texts) + 1))
+        words = " ".join(text for k, text in row.texts.items() if not row.has_failed_number(k)).split()
+        if not values or not words:
+            return not values
+        if self.names is None:
+            return 2 * values < len(self.columns) or (len(words) > 1 and not failed and words[1].isalpha())
+        return values < len(self.columns) and len(row.texts) + len(row.numbers) > len(self.columns) + 1

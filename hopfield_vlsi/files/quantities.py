@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Real
 
@@ -27,7 +28,7 @@ _SYMBOLS = {
     "A/rtHz": ("a/rthz", "a/√hz", "a/sqrt(hz)", "a/sqrthz"),
 }
 # ... and these do not.
-_MULTIPLES = {
+_MULTIPLES: dict[str, Mapping[str, str | float]] = {
     "": {"%": "1e-2", "ppm": "1e-6"},
     "s": {"min": 60, "h": 3600}
     | dict.fromkeys(("hour", "hours"), 3600)

@@ -124,7 +124,7 @@ def _readings(table: Table, file: Path) -> Iterator[Table]:
 def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -> InputError:
     remedy = ""
     unnumbered = table.without_index().without_numbered_header()
-    if min(table.values.shape) > 1 and unnumbered.values.size < table.values.size:
+    if unnumbered.values.size < table.values.size:
         remedy = ", and delete the first row or column if it only numbers the others"
     elif by_name and table.column_labels and table.values.shape[1] > 1 and _is_text(file):
         remedy = f", or choose a column as {file.name}:{table.column_labels[-1]}"

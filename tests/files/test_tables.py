@@ -2,11 +2,12 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.table import counts
 from hopfield_vlsi.files.tables import read_matrix, read_table, read_text, read_vector
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck))
@@ -85,6 +86,7 @@ def test_vectors_as_people_save_them(write, text):
     [
         ("100 200\n300 450\n7 500", None),
         ("Depots, north\n100 200\n300 450\n7 500", None),
+        ("Survey of 2024\n100\t200\n300 450\n7 500", None),
         ("3\n100 200\n300 450\n7 500", None),
         ("3 2\nx y\n100 200\n300 450\n7 500", None),
         ("id;x;y\n11;100;200\n5;300;450\n8;7;500", ("11", "5", "8")),
@@ -132,6 +134,8 @@ def test_cells_may_be_quantities_and_a_column_may_be_chosen(write):
         (read_matrix, "a,b\n", "no numbers"),
         (read_matrix, "", "no numbers"),
         (read_matrix, b"\x80\x04\x00\x01", "not a text file"),
+        (read_table, "10.5 20.5 1\n1,2,3\n4,5,6", "line 2, column 1"),
+        (read_table, "1.5 2 1\n10,20,30\n40,50,60", "line 1, column 1"),
         (read_table, "A,n/a,2\nB,3,4\nC,5,6", "line 1, column 2"),
         (read_table, "name,x,y\nA,?,?\nB,3,4\nC,5,6", "line 2, column 2"),
         (read_table, "A,1,2\nB,3,4\nC,,", "line 3, column 2 is empty"),
@@ -172,6 +176,8 @@ def test_a_missing_file_and_a_folder(tmp_path):
     newline=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
 )
 def test_any_matrix_survives_any_dress(write, matrix, marks, top, header, labels, encoding, newline):
+    # Over a column of 1, 2, 3, two words and a comma are how R heads two columns.
+    assume("," not in top or not counts(matrix[:, 0]))
     names = [f"é{k}" for k in range(len(matrix))]
     rows = [[f"{value:.17e}".replace(".", marks[1]) for value in row] for row in matrix]
     rows = [names] * header + rows
