@@ -1,7 +1,19 @@
+from .engines.bench import netlist as netlist
+from .engines.run import run_trials as run_trials
+from .engines.run import simulate as simulate
+from .engines.solve import Solution as Solution
+from .engines.solve import solve as solve
 from .errors import HopfieldError as HopfieldError
 from .errors import InputError as InputError
 from .errors import SimulatorError as SimulatorError
 from .errors import UnsupportedError as UnsupportedError
+from .files.design import load as load
+from .files.design import save as save
+from .files.results import save_parts as save_parts
+from .files.results import save_waveforms as save_waveforms
+from .hardware.build import build as build
+from .hardware.presets import PRESETS as PRESETS
+from .hardware.synthesis import synthesize as synthesize
 from .model.activation import Population as Population
 from .model.circuit import Circuit as Circuit
 from .model.design import Design as Design
@@ -10,5 +22,10 @@ from .model.network import Network as Network
 from .model.schedule import Schedule as Schedule
 from .model.trajectory import Trajectory as Trajectory
 from .model.transient import Transient as Transient
+from .report.figures import figure as figure
+from .report.figures import save_figure as save_figure
+from .verification.result import Verification as Verification
+from .verification.signoff import signoff as signoff
+from .verification.verify import verify as verify
 
 __version__: str

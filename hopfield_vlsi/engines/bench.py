@@ -9,6 +9,7 @@ from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.reading import oscillation
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.nodal.equations import Equations, equations_of
@@ -21,6 +22,8 @@ from hopfield_vlsi.spice.netlist import Netlist
 
 _SCOUTING_RTOL = 1e-6
 _STOP_MARGIN = 1.2
+_SMOOTH_STATES = 1000
+_CYCLES_SHOWN = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,10 @@ class Bench:
             return self.design.transient.stop
         scout = integrate(self._system(drawn=False), _SCOUTING_RTOL, dense=False).trajectory
         scheduled = self.design.transient.knots[-1]
-        return float(f"{scheduled + _STOP_MARGIN * (scout.t[-1] - scheduled):.4g}")
+        length = _STOP_MARGIN * (scout.t[-1] - scheduled)
+        if not scout.settled and (hertz := oscillation(scout)):
+            length = min(length, max(length / 8, _CYCLES_SHOWN / hertz))
+        return float(f"{scheduled + length:.4g}")
 
     @cached_property
     def transient(self) -> Transient:
@@ -72,16 +78,23 @@ class Bench:
         """The run in volts and amperes."""
         return self._drawn(self.build.transient, self._start * self.build.scales.volts)
 
+    @property
+    def scale_notes(self) -> list[str]:
+        return self.build.scales.describe() if isinstance(self.design.model, Network) else []
+
     @cached_property
     def netlist(self) -> Netlist:
-        notes = self.build.scales.describe() if isinstance(self.design.model, Network) else []
+        notes = self.scale_notes
         if self.design.hardware.effects("random"):
             notes.append(f"chip {self.chip} of seed {self.seed}")
         return Netlist(self.circuit, self.circuit_transient, self.design.name, (*notes, *self.build.notes))
 
-    def run_ode(self, rtol: float) -> Trajectory:
-        """Integrate; the result is in the design's units."""
-        waves = integrate(self._system(drawn=True), rtol, dense=False).trajectory
+    def run_ode(self, rtol: float, smooth: bool = False) -> Trajectory:
+        """Integrate; the result is in the design's units, and has points between the steps if `smooth`."""
+        system = self._system(drawn=True)
+        smooth &= len(system.start) <= _SMOOTH_STATES
+        run = integrate(system, rtol, dense=smooth)
+        waves = run.refined() if smooth else run.trajectory
         return self.build.scales.to_design(waves) if self.needs_parts else waves
 
     def run_ngspice(self, timeout: float | None = None) -> Trajectory:

@@ -21,7 +21,16 @@ def simulate(
     design: Design | Subject, engine: str = "ode", seed: int = 0, chip: int = 0, timeout: float | None = None
 ) -> Trajectory:
     """Run once on ``ode``, ``fast`` or ``ngspice``. The waveforms are in the design's own units."""
-    return _waveforms(Bench(Design.of(design), seed, chip), engine, timeout)
+    bench = Bench(Design.of(design), seed, chip)
+    if engine == "ngspice":
+        return bench.run_ngspice(timeout)
+    if engine == "ode":
+        return bench.run_ode(ODE_RTOL, smooth=True)
+    if engine == "fast":
+        from hopfield_vlsi.batch import engine as batch
+
+        return batch.simulate(bench.design, seed, chip)
+    raise unknown("engine", engine, CIRCUIT_ENGINES)
 
 
 def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, seed: int = 0) -> Outcomes:
@@ -40,10 +49,10 @@ def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, 
         from hopfield_vlsi.batch import engine as batch
 
         return batch.run_trials(design, range(trials), seed)
-    with ThreadPoolExecutor(os.cpu_count() if engine == "ngspice" else 1) as pool:
-        return outcomes_of(
-            pool.map(lambda k: _waveforms(Bench(design, seed, trial=k), engine), range(trials))
-        )
+    if engine == "ode":
+        return outcomes_of(Bench(design, seed, trial=k).run_ode(ODE_RTOL) for k in range(trials))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return outcomes_of(pool.map(lambda k: Bench(design, seed, trial=k).run_ngspice(), range(trials)))
 
 
 def outcomes_of(runs: Iterable[Trajectory]) -> Outcomes:
@@ -54,15 +63,3 @@ def outcomes_of(runs: Iterable[Trajectory]) -> Outcomes:
         status=np.array([Status.UNSETTLED if at is None else Status.SETTLED for _, at, _ in ends], np.int8),
         time=np.array([stop if at is None else at for _, at, stop in ends]),
     )
-
-
-def _waveforms(bench: Bench, engine: str, timeout: float | None = None) -> Trajectory:
-    if engine == "ngspice":
-        return bench.run_ngspice(timeout)
-    if engine == "ode":
-        return bench.run_ode(ODE_RTOL)
-    if engine == "fast":
-        from hopfield_vlsi.batch import engine as batch
-
-        return batch.simulate(bench.design, bench.seed, bench.chip)
-    raise unknown("engine", engine, CIRCUIT_ENGINES)

@@ -29,8 +29,10 @@ class Reading:
     full_scale: Array
 
     def agrees_with(self, other: "Reading") -> bool:
-        """Whether two runs of one design give the same answer; unsettled ones only if they end together."""
+        """Whether two runs give the same answer or, unsettled, end or oscillate alike."""
         close = np.abs(self.final_outputs - other.final_outputs) <= BAND * self.full_scale
+        if self.oscillation and other.oscillation:
+            return abs(self.oscillation / other.oscillation - 1) <= 2 * BAND
         if self.bits is None or other.bits is None:
             return (self.bits is other.bits) and bool(close.all())
         if self.answer and other.answer:

@@ -49,5 +49,5 @@ def settling_time(
     outside = np.flatnonzero(distance > limit)
     if not outside.size:
         return 0.0
-    k = outside[-1]
-    return float(np.interp(limit, distance[[k + 1, k]], t[[k + 1, k]]))
+    k = outside[-1]  # the approach is exponential
+    return float(np.interp(np.log(limit), np.log(distance[[k + 1, k]] + 1e-3 * limit), t[[k + 1, k]]))

@@ -1,24 +1,25 @@
 """Integration with ``solve_ivp``, restarted wherever a schedule bends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.integrate import OdeSolution, solve_ivp
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.ode.system import System
+from hopfield_vlsi.ode.system import System, dense_jacobian
 
 REFERENCE_RTOL = 1e-9
 _STIFF_STEPS = 150  # explicit steps a stretch may cost for stability alone
 _DENSE_STATES = 700  # up to here a dense factorisation is the quicker
 _IMPLICIT_STATES = 3000  # beyond it only a sparse circuit is worth factorising
 _KEPT_VALUES = 100_000  # of each stretch's waveforms; the rest is thinned
+_REFINED_VALUES = 2_000_000
 _DIVERGED = 1e30
 
 
@@ -35,6 +36,16 @@ class Integration:
         """Return the waveforms at the times `t`, from the integrator's own interpolant."""
         u, v = self.system.observe(t, self.state_at(t))
         return Trajectory(t, u, v, self.trajectory.settling_time)
+
+    def refined(self) -> Trajectory:
+        """Return the waveforms with points added between the solver's long steps, for plots and sums."""
+        steps = self.trajectory.t
+        pieces = int(np.clip(_REFINED_VALUES // (len(steps) * len(self.final_state)), 1, 8))
+        waves = self.at(
+            np.interp(np.arange((len(steps) - 1) * pieces + 1) / pieces, np.arange(len(steps)), steps)
+        )
+        rest = settling_time(self.system.model, self.system.transient, waves.t, waves.u, waves.v)
+        return replace(waves, settling_time=rest)
 
     def state_at(self, t: Array) -> Array:
         """Return y, shape (T, n)."""
@@ -89,12 +100,7 @@ def _method(system: System, t: float, y: Array, span: float) -> dict[str, Any]:
         return {"method": "DOP853"}
     if len(y) > _DENSE_STATES:
         return {"method": "BDF", "jac": system.jacobian}
-
-    def dense_jacobian(t: float, y: Array) -> Array:
-        jacobian = system.jacobian(t, y)
-        return jacobian.toarray() if sparse.issparse(jacobian) else jacobian
-
-    return {"method": "LSODA", "jac": dense_jacobian}
+    return {"method": "LSODA", "jac": partial(dense_jacobian, system)}
 
 
 def _fastest_rate(system: System, t: float, y: Array) -> float:

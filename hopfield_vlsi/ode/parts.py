@@ -32,7 +32,7 @@ class PartsSystem:
 
     def signals(self, t: Any, y: Array) -> Array:
         """Return the x of `Equations`: the state, what the amplifier laws ask for, and the bias currents."""
-        bias = self._bias(t)
+        bias = self.bias(t)
         control = None if self.transient.gain is None else self.transient.gain(t)
         law = self.model.outputs(self._inputs(y, bias), control)
         return np.concatenate([y, law, bias if y.ndim == 1 else np.broadcast_to(bias, law.shape)], axis=-1)
@@ -44,7 +44,7 @@ class PartsSystem:
         circuit, amplifier, size = self.model, self.model.amplifier, self.equations.size
         gain = circuit.gain * circuit.activation.gain_factor(self.transient.control(t))
         signals = self.signals(t, y)
-        slope = circuit.activation.slope(gain * (self._inputs(y, self._bias(t)) + circuit.offset))
+        slope = circuit.activation.slope(gain * (self._inputs(y, self.bias(t)) + circuit.offset))
         slope *= circuit.swing * gain * (np.abs(signals[self._laws]) < (amplifier.rail or np.inf))
         jacobian = self._rates[:, :size] + (self._rates[:, self._laws] * slope) @ self._sense
         if not amplifier.slew_rate and not amplifier.rail:
@@ -59,7 +59,8 @@ class PartsSystem:
         mesh, nodes, signals = self.equations.mesh, self.equations.nodes, self.signals(t, y).T
         return (nodes[mesh.state] @ signals).T, (nodes[mesh.output] @ signals).T
 
-    def _bias(self, t: Any) -> Array:
+    def bias(self, t: Any) -> Array:
+        """Return the bias currents, broadcastable to (..., N)."""
         steady = self.model.bias_current
         return steady if self.transient.bias is None else steady + self.transient.added_bias(t)
 

@@ -2,6 +2,8 @@
 
 from typing import Any, Protocol
 
+from scipy import sparse
+
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.network import Network
@@ -25,3 +27,8 @@ class System(Protocol):
 
     def observe(self, t: Array, y: Array) -> tuple[Array, Array]:
         """Return u and v, shape (T, N)."""
+
+
+def dense_jacobian(system: System, t: float, y: Array) -> Array:
+    jacobian = system.jacobian(t, y)
+    return jacobian.toarray() if sparse.issparse(jacobian) else jacobian

@@ -72,8 +72,8 @@ class _Reader:
         here = (path.resolve(), section and section.lower())
         if here in parents:
             raise InputError("include cycle: " + " -> ".join(file.name for file, _ in (*parents, here)))
-        statements = self._without_control(_statements(self._text(path, parents), titled), path)
-        for number, line in _in_section(statements, section, path):
+        kept = self._without_control(statements(self._text(path, parents), titled), path)
+        for number, line in _in_section(kept, section, path):
             word = line.split(maxsplit=1)[0].lower()
             if word == ".end" and titled:
                 break
@@ -132,7 +132,7 @@ class _Reader:
                 raise InputError(f"{path}, line {number}: .control has no .endc")
 
 
-def _statements(text: str, titled: bool) -> Iterator[tuple[int, str]]:
+def statements(text: str, titled: bool) -> Iterator[tuple[int, str]]:
     """Yield each statement with its line number, comments dropped and continuations joined."""
     start, pieces = 0, list[str]()
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", _UNPRINTABLE.sub(" ", text)), 1):

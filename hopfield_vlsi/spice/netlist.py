@@ -13,12 +13,16 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.spice import parts, pyspice
 from hopfield_vlsi.spice.amplifiers import subcircuits
-from hopfield_vlsi.spice.parts import Part
+from hopfield_vlsi.spice.parts import DIGITS, Part
 
 RELTOL = 1e-7
 _TITLE_LENGTH = 100
 _STEPS = 200
-_OTHER_TOLERANCES = "trtol=1 chgtol=1e-20 vntol=1e-9 abstol=1e-15"
+_TOLERANCES = {
+    "passive": "trtol=1 chgtol=1e-20 vntol=1e-9 abstol=1e-15",
+    # An op-amp's gain magnifies rounding error, and ngspice would chase it with ever shorter steps.
+    "virtual-ground": "trtol=1 chgtol=1e-20 vntol=1e-9 abstol=1e-13 pivrel=0.1",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +89,7 @@ class Netlist:
                 held = (held if amplifier.output_resistance else {}) | {f"s{i}": -u / amplifier.opamp_gain}
                 if amplifier.bandwidth:
                     held[f"xo{i}.amp"] = u
-            lines.append(".ic " + " ".join(f"v({node})={volts!r}" for node, volts in held.items()))
+            lines.append(".ic " + " ".join(f"v({node})={volts:.{DIGITS}g}" for node, volts in held.items()))
         return "\n".join(lines)
 
     def analysis(self) -> str:
@@ -94,7 +98,7 @@ class Netlist:
         if self.circuit.amplifier.bandwidth:
             fastest = min(fastest, 1e4 / self.circuit.amplifier.bandwidth)
         return (
-            f".options filetype=binary klu reltol={self.reltol:g} {_OTHER_TOLERANCES}\n"
+            f".options filetype=binary klu reltol={self.reltol:g} {_TOLERANCES[self.circuit.topology]}\n"
             f".tran {fastest / 1e6:.3g} {self.stop!r} 0 {self.stop / _STEPS:.6g}"
         )
 
@@ -130,7 +134,7 @@ class Netlist:
 
 def _plain(two_terminal: Iterable[Part]) -> str:
     """The lines that PySpice would print, without its cost per element: there can be millions."""
-    return "\n".join([f"{name} {a} {b} {value!r}" for name, (a, b), value, _ in two_terminal])
+    return "\n".join([f"{name} {a} {b} {value:.{DIGITS}g}" for name, (a, b), value, _ in two_terminal])
 
 
 def _sections(*sections: str) -> str:

@@ -11,6 +11,8 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.transient import Transient
 
 CONTROL = "gain_control"
+DIGITS = 13
+"""Far finer than any check, and coarse enough that 100k does not print as 99999.99999999999."""
 
 
 class Part(NamedTuple):
@@ -78,11 +80,11 @@ def wires(circuit: Circuit) -> Iterator[Part]:
 def stimuli(circuit: Circuit, run: Transient) -> Iterator[Part]:
     """The sources that follow the run's schedules, its noise included."""
     if run.gain is not None:
-        yield Part("Vgain", (CONTROL, "0"), _waveform(run.gain.times, run.gain.values))
+        yield Part("Vgain", (CONTROL, "0"), waveform(run.gain.times, run.gain.values))
     if run.bias is not None:
         for i, amperes in enumerate(run.bias.scaled(np.ones(circuit.size)).values.T):
             if amperes.any():
-                yield Part(f"Iinput{i}", _bias_nodes(circuit, i), _waveform(run.bias.times, amperes))
+                yield Part(f"Iinput{i}", _bias_nodes(circuit, i), waveform(run.bias.times, amperes))
 
 
 def _crossings(circuit: Circuit) -> Iterator[tuple[int, int, bool, float]]:
@@ -109,8 +111,11 @@ def _bias_nodes(circuit: Circuit, i: int) -> tuple[str, str]:
     return ("0", f"u{i}") if circuit.topology == "passive" else (f"s{i}", "0")
 
 
-def _waveform(times: Array, values: Array) -> float | str:
+def waveform(times: Array, values: Array, digits: int = DIGITS) -> str:
+    """Return the value of a source that follows straight lines between knots."""
     if len(times) == 1:
-        return float(values[0])
-    points = [f"{t!r} {value!r}" for t, value in zip(times.tolist(), values.tolist(), strict=True)]
-    return "PWL(" + "\n+ ".join("  ".join(points[k : k + 3]) for k in range(0, len(points), 3)) + ")"
+        return f"{values[0]:.{digits}g}"
+    points = [
+        f"{t:.15g} {value:.{digits}g}" for t, value in zip(times.tolist(), values.tolist(), strict=True)
+    ]
+    return "PWL(" + "\n+ ".join("  ".join(points[k : k + 4]) for k in range(0, len(points), 4)) + ")"

@@ -6,7 +6,7 @@ from typing import Any
 from PySpice.Spice.Netlist import Circuit, Netlist, SubCircuit
 
 from hopfield_vlsi.spice.amplifiers import Subcircuit
-from hopfield_vlsi.spice.parts import Part
+from hopfield_vlsi.spice.parts import DIGITS, Part
 
 
 def circuit(title: str, subcircuits: Iterable[Subcircuit], parts: Iterable[Part]) -> Any:
@@ -33,14 +33,19 @@ def _subcircuit(definition: Subcircuit) -> Any:
 def _filled(netlist: Any, parts: Iterable[Part]) -> Any:
     for name, nodes, value, parameters in parts:
         kind, label = name[0], name[1:]
+        value = value if isinstance(value, str) else _rounded(value)
         if kind == "X":
-            netlist.X(label, value, *nodes, **dict(parameters))
+            netlist.X(label, value, *nodes, **{key: _rounded(number) for key, number in parameters})
         elif kind == "B":
             quantity, formula = str(value).split("=", 1)
             netlist.B(label, *nodes, **{quantity: formula})
         else:
             getattr(netlist, "VCVS" if kind == "E" else kind)(label, *nodes, value)
     return netlist
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.{DIGITS}g}")
 
 
 def _text(netlist: Any) -> str:

@@ -1,7 +1,7 @@
 """Reading ngspice's binary raw files, and refusing any that is not whole."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,11 @@ class Plot:
 
     def has(self, names: Iterable[str]) -> bool:
         return all(name.lower() in self.columns for name in names)
+
+    def available(self, names: Sequence[str]) -> Array:
+        """Like `vectors`, with NaN for each one that is not there."""
+        columns = np.array([self.columns.get(name.lower(), -1) for name in names])
+        return np.where(columns < 0, np.nan, self.data[:, columns])
 
     def vectors(self, names: Iterable[str]) -> Array:
         """Return the named vectors side by side, shape (points, names)."""

@@ -51,7 +51,7 @@ def run(deck: str, stop: float | None = None, timeout: float | None = None, pspi
         plot = read_plot(folder / "out.raw")
         if stop is not None:
             t = plot.sweep
-            if "transient" not in plot.title.lower() or len(t) < 2 or np.any(np.diff(t) < 0):
+            if "transient" not in plot.title.lower() or len(t) < 2 or np.any(np.diff(t) <= 0):
                 raise SimulatorError(f"ngspice returned {plot.title!r}, not a transient in time order")
             if abs(t[-1] - stop) > 1e-9 * stop:
                 raise SimulatorError(f"ngspice stopped at {t[-1]:.6g} s of {stop:.6g} s")

@@ -1,0 +1,56 @@
+"""Cutting a deck into blocks of rows, with the feedback loop opened at the amplifier inputs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from hopfield_vlsi.errors import InputError
+
+_ROW_NODE = re.compile(r"(?<![\w.])(?:[us]|xo)(\d+)\b", re.IGNORECASE)
+_AMPLIFIER = re.compile(r"xn(\d+) +u\1 +v\1 +vn\1 +(.*)", re.IGNORECASE)
+_START = re.compile(r"v\([^)]*\) *= *\S+", re.IGNORECASE)
+
+
+class RowIndex:
+    """A deck's statements, sorted by the neurons whose input nodes they touch."""
+
+    def __init__(self, lines: Iterable[str], size: int) -> None:
+        self._shared: list[str] = []
+        self._rows: dict[int, list[str]] = defaultdict(list)
+        self._amplifiers: dict[int, str] = {}
+        depth = 0
+        for line in lines:
+            word = line[:7].lower()
+            depth += (word == ".subckt") - word.startswith(".ends")
+            if depth or (line[0] == "." and not word.startswith(".ic")):
+                self._shared.append(line)
+            elif amplifier := _AMPLIFIER.fullmatch(line):
+                self._amplifiers[int(amplifier[1])] = amplifier[2]
+            else:
+                for statement in (
+                    [f".ic {start}" for start in _START.findall(line)] if line[0] == "." else [line]
+                ):
+                    self._file(statement)
+        if set(self._amplifiers) != set(range(size)):
+            raise InputError(
+                "the loop can be opened only where each amplifier is a line `Xn<i> u<i> v<i> vn<i>`"
+            )
+
+    def block(self, rows: range, inputs: Iterable[str]) -> list[str]:
+        """Return the real parts of `rows`, fed by amplifiers whose `inputs` are PWL waveforms.
+
+        Each of those rows keeps an amplifier of its own as a load, with its output on ``own<i>``; the one
+        that feeds the synapses listens to ``in<i>``. Every other neuron's u<i> is simply driven.
+        """
+        lines = [*self._shared, *dict.fromkeys(line for i in rows for line in self._rows[i])]
+        for i, waveform in enumerate(inputs):
+            node = f"in{i}" if i in rows else f"u{i}"
+            lines += [f"Vopen{i} {node} 0 {waveform}", f"Xn{i} {node} v{i} vn{i} {self._amplifiers[i]}"]
+        return lines + [f"Xown{i} u{i} own{i} ownn{i} {self._amplifiers[i]}" for i in rows]
+
+    def _file(self, line: str) -> None:
+        rows = set(_ROW_NODE.findall(line, line.find(" ")))
+        for row in rows:
+            self._rows[int(row)].append(line)
+        if not rows:
+            self._shared.append(line)

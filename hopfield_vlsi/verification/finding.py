@@ -1,0 +1,15 @@
+"""One thing that is wrong with a netlist."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`element` is the part at fault or, where that cannot be told, the node at which it shows."""
+
+    element: str
+    message: str
+    neuron: int | None = None
+    source: int | None = None
+    """For a synapse, the neuron that it comes from."""
+    ambiguous: bool = False

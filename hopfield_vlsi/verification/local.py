@@ -1,0 +1,124 @@
+"""The local check: do the design's own equations hold on every one of ngspice's steps?
+
+It needs no integration, so sensitive dynamics cannot magnify it, and a fault shows only where it is.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.spice.raw import Plot
+from hopfield_vlsi.verification.diagnosis import blame_node, blame_row
+from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.steps import Steps
+
+CURRENT_LIMIT = 1e-6
+"""A node's unexplained current, as the share of the peak node voltage that it would move the node by."""
+AMPLIFIER_LIMIT = 1e-5
+"""An amplifier's departure from its model, as a share of the swing. ngspice's iteration sets the floor."""
+_DIAGNOSED = 64
+
+
+@dataclass(frozen=True, eq=False)
+class LocalCheck:
+    """`error` is the largest unexplained current, in the units of CURRENT_LIMIT."""
+
+    error: float
+    findings: list[Finding]
+
+
+def node_voltages(plot: Plot, system: PartsSystem) -> Array:
+    """Return every node of the mesh, shape (T, nodes), inferring ideal outputs that go by other names."""
+    mesh, circuit = system.equations.mesh, system.model
+    volts = plot.available(mesh.names)
+    ideal = not circuit.amplifier.bandwidth and not circuit.amplifier.inverter_delay
+    if ideal and not circuit.amplifier.output_resistance:
+        law = circuit.outputs(volts[:, mesh.state], system.transient.control(plot.sweep))
+        for pins, expected in (
+            (mesh.output, law),
+            (mesh.inverse_output, -circuit.amplifier.inverter_gain * law),
+        ):
+            volts[:, pins] = np.where(np.isnan(volts[:, pins]), expected, volts[:, pins])
+    for node in np.flatnonzero(np.isnan(volts[0]))[:1]:
+        raise InputError(
+            f"the netlist has no node {mesh.names[node]}, which this design's own netlist has; "
+            "for a file with other names or another structure, use audit"
+        )
+    return volts
+
+
+def check_locally(
+    system: PartsSystem, t: Array, volts: Array, rows: Array | None = None, inputs: Array | None = None
+) -> LocalCheck:
+    """Check Kirchhoff's current law and each amplifier's model.
+
+    With the loop open, only the neurons in `rows` are real, and their amplifiers see `inputs` instead.
+    """
+    mesh, circuit = system.equations.mesh, system.model
+    neurons = np.arange(circuit.size) if rows is None else rows
+    nodes = mesh.summing[neurons]
+    if rows is None:
+        driven = np.concatenate([nodes, mesh.drive, mesh.inverse_drive, mesh.opamp_drive])
+        nodes = np.concatenate([nodes, np.setdiff1d(np.arange(len(mesh.names)), driven)])
+    charge, inflow = (mesh.capacitance[nodes] @ volts.T).T, -(mesh.conductance[nodes] @ volts.T).T
+    bias = np.broadcast_to(system.bias(t), (len(t), circuit.size))[:, neurons]
+    inflow[:, : len(neurons)] += bias if circuit.topology == "passive" else -bias
+    steps = Steps.fitted(t, charge[:, : len(neurons)], inflow[:, : len(neurons)])
+    unexplained = steps.slope(charge) - steps.mean(inflow)
+
+    siemens = (circuit.capacitance / circuit.time_constants)[neurons]
+    siemens = np.pad(siemens, (0, len(nodes) - len(neurons)), mode="median")
+    peak = max(np.abs(volts[:, mesh.state]).max(), 1e-3 / circuit.gain.max())
+    errors = np.abs(unexplained).max(axis=0) / (siemens * peak)
+    wrong = np.flatnonzero(errors > CURRENT_LIMIT)
+    # A fault in a row also unbalances the pin that feeds it, which is no second finding.
+    wrong_rows = wrong[wrong < len(neurons)][:_DIAGNOSED]
+    findings = [
+        blame_row(system.equations, steps, volts, neurons[k], unexplained[:, [k]]) for k in wrong_rows
+    ]
+    if not findings:
+        findings = list(dict.fromkeys(blame_node(mesh.names[nodes[k]]) for k in wrong[:_DIAGNOSED]))
+    inputs = volts[:, mesh.state] if inputs is None else inputs
+    return LocalCheck(
+        float(errors.max()), _wrong_amplifiers(system, steps, volts, inputs, neurons) + findings
+    )
+
+
+def _wrong_amplifiers(
+    system: PartsSystem, steps: Steps, volts: Array, inputs: Array, neurons: Array
+) -> list[Finding]:
+    """Compare each source with its law or, if it has a pole, its rate with the model's."""
+    equations, circuit = system.equations, system.model
+    mesh, amplifier = equations.mesh, circuit.amplifier
+    law = circuit.outputs(inputs, system.transient.control(steps.t))
+    drive, inverse = volts[:, mesh.drive], volts[:, mesh.inverse_drive]
+    poles = iter(())
+    if equations.size > equations.charges:
+        state = (equations.states @ volts.T).T
+        rate = system.rate_at(np.hstack([state, law, np.broadcast_to(system.bias(steps.t), law.shape)]))
+        excess = steps.least_excess(state[:, equations.charges :], rate[:, equations.charges :])
+        poles = iter(np.hsplit(excess, excess.shape[1] // circuit.size))
+    lag = 1 / (2 * np.pi * amplifier.bandwidth) if amplifier.bandwidth else 0.0
+    delay = amplifier.inverter_delay
+    # ngspice solves each step only to its tolerance, which a step far shorter than a pole would magnify.
+    longest = 3 * np.diff(steps.t)[:, None]
+    departures = {
+        ("Xn", "amplifier"): np.minimum(lag, longest) * next(poles) if lag else drive - law,
+        ("Xn", "inverter"): np.minimum(delay, longest) * next(poles)
+        if delay
+        else inverse + amplifier.inverter_gain * drive,
+    }
+    if circuit.topology == "virtual-ground":
+        ideal = volts[:, mesh.summing] + volts[:, mesh.state] / amplifier.opamp_gain
+        departures["Xo", "op-amp"] = np.minimum(lag, longest) * next(poles) if lag else ideal
+    limit = AMPLIFIER_LIMIT * max(circuit.swing, np.abs(law).max())
+    return [
+        Finding(f"{prefix}{i}", f"the {part} of neuron {i} is up to {si(off, 'V')} from its model", int(i))
+        for (prefix, part), departure in departures.items()
+        for i, off in zip(neurons, np.abs(departure[:, neurons]).max(axis=0), strict=True)
+        if off > limit
+    ][:_DIAGNOSED]

@@ -1,0 +1,112 @@
+"""Verifying large circuits with the loop open, where ngspice's matrix has no fill-in.
+
+The amplifier inputs follow the ODE's waveform, and ngspice solves the real parts in blocks of rows. If the
+nodes come out on that same waveform, it is a solution of the closed circuit.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.settling import settling_time
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.ode.integrate import Integration
+from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.spice import runner
+from hopfield_vlsi.spice.blocks import RowIndex
+from hopfield_vlsi.spice.foreign import SafeDeck, statements
+from hopfield_vlsi.spice.netlist import Netlist
+from hopfield_vlsi.spice.parts import waveform
+from hopfield_vlsi.verification.closed_loop import Evidence
+from hopfield_vlsi.verification.local import LocalCheck, check_locally
+
+BLIND_SPOT = "the open loop cannot show closed-loop stability; that comes from the poles"
+_ROWS_PER_BLOCK = 34
+_SYNAPSES_PER_BLOCK = 6000
+_CHORD_ERROR = 2e-3
+_RELTOL = 1e-6  # no feedback magnifies the error, and the knots keep the steps short
+
+
+def run_open_loop(
+    system: PartsSystem, ode: Integration, netlist: Netlist, edited: SafeDeck | None, timeout: float | None
+) -> Evidence:
+    circuit, mesh = system.model, system.equations.mesh
+    deck = edited or SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
+    index = RowIndex(deck.lines, circuit.size)
+    knots = _knots(ode)
+    planned = _planned_voltages(system, ode, knots)
+    inputs = [waveform(knots, u, digits=9) for u in planned[:, mesh.state].T]
+    analysis = replace(netlist, reltol=_RELTOL).analysis()
+
+    def solve(rows: range) -> tuple[Array, Array, LocalCheck]:
+        lines = index.block(rows, inputs) + _loads(system, rows, knots, planned)
+        plot = runner.run(replace(deck, lines=lines).with_analysis(analysis), netlist.stop, timeout)
+        volts = np.nan_to_num(plot.available(mesh.names))
+        heard = plot.vectors(f"in{i}" if i in rows else f"u{i}" for i in range(circuit.size))
+        local = check_locally(system, plot.sweep, volts, np.array(rows), heard)
+        # Every block steps onto the knots, so no value is interpolated.
+        on_knots = np.minimum(np.searchsorted(plot.sweep, knots * (1 - 1e-11)), len(plot.sweep) - 1)
+        outputs = plot.vectors(f"{'v' if circuit.amplifier.output_resistance else 'own'}{i}" for i in rows)
+        return plot.vectors(f"u{i}" for i in rows)[on_knots], outputs[on_knots], local
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        states, outputs, checks = zip(
+            *pool.map(solve, _blocks(circuit.size, circuit.conductance.nnz)), strict=True
+        )
+    u, v = np.hstack(states), np.hstack(outputs)
+    waves = Trajectory(knots, u, v, settling_time(circuit, netlist.transient, knots, u, v))
+    findings = [finding for check in checks for finding in check.findings]
+    return Evidence(waves, LocalCheck(max(check.error for check in checks), findings))
+
+
+def _blocks(size: int, synapses: int) -> list[range]:
+    """Small enough to stay in cache, yet large enough to repay the amplifiers that each block repeats."""
+    count = max(1, min(size // _ROWS_PER_BLOCK, synapses // _SYNAPSES_PER_BLOCK))
+    count = min(size, count + -count % min(os.cpu_count() or 1, count + 1))
+    return [range(size * k // count, size * (k + 1) // count) for k in range(count)]
+
+
+def _knots(ode: Integration) -> Array:
+    """Place knots so that each chord strays about equally from the waveforms. Schedules keep their own."""
+    fine = ode.refined()
+    bends = []
+    for values in fine.u, fine.v:
+        curvature = np.gradient(np.gradient(values, fine.t, axis=0), fine.t, axis=0)
+        bends.append(np.abs(curvature).max(axis=1) / (np.abs(values).max() or 1.0))
+    density = np.sqrt(np.maximum(*bends) / (8 * _CHORD_ERROR)) + 20 / fine.t[-1]
+    chords = cumulative_trapezoid(density, fine.t, initial=0)
+    knots = np.interp(np.linspace(0, chords[-1], int(chords[-1]) + 2), chords, fine.t)
+    scheduled = ode.system.transient.knots
+    scheduled = np.append(scheduled[scheduled < fine.t[-1] * (1 - 1e-9)], fine.t[-1])
+    gaps = np.abs(
+        knots - scheduled[np.rint(np.interp(knots, scheduled, np.arange(len(scheduled)))).astype(int)]
+    )
+    return np.union1d(knots[gaps > 0.3 * np.gradient(knots)], scheduled)
+
+
+def _planned_voltages(system: PartsSystem, ode: Integration, knots: Array) -> Array:
+    """Every node at the knots, moved so that the chords enclose the same area as the curves."""
+    t = np.interp(np.arange(2 * len(knots) - 1) / 2, np.arange(len(knots)), knots)
+    volts = (system.equations.nodes @ system.signals(t, ode.state_at(t)).T).T
+    at_knots, sag = volts[::2], volts[1::2] - (volts[:-2:2] + volts[2::2]) / 2
+    at_knots[1:-1] += (sag[:-1] + sag[1:]) / 3
+    at_knots[0, system.equations.mesh.state] = system.transient.initial
+    return at_knots
+
+
+def _loads(system: PartsSystem, rows: range, knots: Array, planned: Array) -> list[str]:
+    """The current that the rows left out would draw, where output resistance makes it matter."""
+    mesh = system.equations.mesh
+    if not system.model.amplifier.output_resistance:
+        return []
+    pins, absent = np.concatenate([mesh.output, mesh.inverse_output]), np.delete(mesh.summing, rows)
+    siemens = -mesh.conductance[pins][:, absent]
+    amperes = siemens.sum(axis=1)[:, None] * planned[:, pins].T - siemens @ planned[:, absent].T
+    return [
+        f"Irest_{mesh.names[pin]} {mesh.names[pin]} 0 {waveform(knots, drawn, digits=9)}"
+        for pin, drawn in zip(pins, amperes, strict=True)
+    ]

@@ -1,0 +1,40 @@
+"""The power that a circuit draws, from its nodal equations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.ode.parts import PartsSystem
+
+INCLUDES = (
+    "net power that amplifier outputs and bias sources deliver to the resistors and capacitors, plus "
+    "quiescent_power for each amplifier, inverter and op-amp; not the output stages' own losses"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Power:
+    """`watts` in all and the largest `amperes` out of any one amplifier, at the times `t`; shape (T,)."""
+
+    t: Array
+    watts: Array
+    amperes: Array
+    includes: str = INCLUDES
+
+    def energy_until(self, end: float) -> float:
+        t = np.append(self.t[self.t < end], end)
+        return float(np.trapezoid(np.interp(t, self.t, self.watts), t))
+
+
+def power_of(system: PartsSystem, t: Array, y: Array, quiescent: float) -> Power:
+    """Evaluate along the states `y`, shape (T, n). `quiescent` is the watts of each idle amplifier."""
+    mesh, nodes, circuit = system.equations.mesh, system.equations.nodes, system.model
+    sources = np.concatenate([mesh.drive, mesh.inverse_drive, mesh.opamp_drive])
+    signals = system.signals(t, y)
+    instant = 1e-7 * circuit.time_constants.min()
+    change = (system.signals(t + instant, y + instant * system.rate_at(signals)) - signals) / instant
+    amperes = (mesh.conductance[sources] @ nodes) @ signals.T + (mesh.capacitance[sources] @ nodes) @ change.T
+    bias = system.bias(t) * (nodes[mesh.summing] @ signals.T).T * (1 if circuit.topology == "passive" else -1)
+    watts = (amperes * (nodes[sources] @ signals.T)).sum(axis=0) + bias.sum(axis=1) + quiescent * len(sources)
+    return Power(t, watts, np.abs(amperes).max(axis=0))

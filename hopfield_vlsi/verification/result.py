@@ -1,0 +1,170 @@
+"""What a verification found, and the verdict that follows from it."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.signoff import SignOff
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+Method = Literal["closed-loop", "open-loop"]
+AGREEMENT = {"closed-loop": 1e-4, "open-loop": 2e-3}
+"""Whole-waveform errors up to this need no explanation."""
+_STILL = 1e-3
+
+
+class Deviation(NamedTuple):
+    """The largest gap between two sets of waveforms: `error` is `volts` over the peak node voltage."""
+
+    error: float
+    neuron: int
+    time: float
+    volts: float
+
+    @classmethod
+    def between(cls, spice: Trajectory, u: Array) -> "Deviation":
+        # The first row is the forced start, which is checked by itself.
+        gaps = np.abs(spice.u - u)[1:]
+        step, neuron = np.unravel_index(gaps.argmax(), gaps.shape)
+        volts, peak = float(gaps[step, neuron]), max(np.abs(spice.u).max(), 1e-12)
+        return cls(float(volts / peak), int(neuron), float(spice.t[step + 1]), volts)
+
+    def __str__(self) -> str:
+        place = f"neuron {self.neuron} at t = {si(self.time, 's')}"
+        return f"{place} is off by {si(self.volts, 'V')}, {self.error:.2e} of the peak node voltage"
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    """`spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
+
+    `numerical_floor` is what ngspice's step size alone accounts for in a time constant, before the
+    dynamics magnify it. `energy` is the Lyapunov energy along ngspice's run, where the weights are symmetric.
+    """
+
+    signoff: SignOff
+    method: Method
+    deck: str
+    spice: Trajectory
+    ode: Trajectory
+    worst: Deviation
+    local_error: float
+    numerical_floor: float
+    energy: Array | None
+    findings: list[Finding]
+    notes: list[str]
+
+    @property
+    def design(self) -> Design:
+        return self.signoff.bench.design
+
+    @property
+    def max_error(self) -> float:
+        return self.worst.error
+
+    @property
+    def verdict(self) -> Verdict:
+        """Does SPICE match the model?"""
+        return self._judgement[0]
+
+    @property
+    def reason(self) -> str:
+        return self._judgement[1]
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The end of ngspice's run."""
+        return read(self.design, self.signoff.bench.build.scales.to_design(self.spice))
+
+    @cached_property
+    def ideal_reading(self) -> Reading:
+        return read(self.design, self.signoff.ideal_waves)
+
+    @property
+    def hardware_changes_answer(self) -> bool | None:
+        """Do the imperfections change the ideal answer? None if even the ideal design gives none."""
+        if not self.design.hardware.effects():
+            return False
+        return (
+            None
+            if self.ideal_reading.bits is None
+            else not self.signoff.reading.agrees_with(self.ideal_reading)
+        )
+
+    @cached_property
+    def answer_is_right(self) -> bool | None:
+        """Is ngspice's answer right? None without a problem, or without a quick way to know."""
+        problem, answer = self.design.problem, self.reading.answer
+        return None if problem is None or answer is None else answer.valid and problem.is_right(answer)
+
+    @property
+    def works(self) -> bool:
+        """Whether ngspice settles and none of the three questions has a bad answer."""
+        sound = self.verdict != "fail" and self.reading.bits is not None
+        return sound and not self.hardware_changes_answer and self.answer_is_right is not False
+
+    @property
+    def energy_fell(self) -> bool | None:
+        """None where it need not: with asymmetric weights, a schedule or noise."""
+        if self.energy is None or self.signoff.bench.circuit_transient.knots.size > 1:
+            return None
+        rise = (self.energy - np.minimum.accumulate(self.energy)).max()
+        return bool(rise <= AGREEMENT[self.method] * np.ptp(self.energy) + 1e-9 * np.abs(self.energy).max())
+
+    @property
+    def netlist_hash(self) -> str:
+        return sha256(self.deck.encode()).hexdigest()
+
+    @cached_property
+    def _judgement(self) -> tuple[Verdict, str]:
+        if self.findings:
+            more = f" (and {len(self.findings) - 1} more)" if len(self.findings) > 1 else ""
+            return "fail", self.findings[0].message + more
+        if np.ptp(self.spice.u, axis=0).max() <= _STILL * np.abs(self.spice.u).max() + 1e-12:
+            return (
+                "inconclusive",
+                "nothing moves, so a wrong part could hide; start away from the equilibrium",
+            )
+        if self.max_error <= AGREEMENT[self.method]:
+            return "pass", "ngspice obeys the design's equations on every step and follows the ODE throughout"
+        if self.method == "open-loop":
+            return (
+                "inconclusive",
+                "the rows obey the design's equations but stray from the ODE; close the loop",
+            )
+        sensitive = (
+            "every step obeys the design's equations, but sensitive dynamics magnify the numerical floor"
+        )
+        if self.reading.agrees_with(self.signoff.reading):
+            return "pass", f"{sensitive}; both engines reach the same answer"
+        return "inconclusive", f"{sensitive} until the engines end differently; try another start"
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "name": self.design.name,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "hardware_changes_answer": self.hardware_changes_answer,
+            "answer_is_right": self.answer_is_right,
+            "max_error": self.max_error,
+            "worst": self.worst._asdict(),
+            "local_error": self.local_error,
+            "numerical_floor": self.numerical_floor,
+            "findings": [asdict(finding) for finding in self.findings],
+            "energy_fell": self.energy_fell,
+            **self.reading.summary(),
+            "method": self.method,
+            "notes": self.notes,
+            "chip": self.signoff.bench.chip,
+            "netlist_sha256": self.netlist_hash,
+            "signoff": self.signoff.summary(with_bandwidth=self.signoff.lags),
+        }

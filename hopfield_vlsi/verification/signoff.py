@@ -1,0 +1,123 @@
+"""The figures that a design review asks for, from the ODE of one chip."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.run import ODE_RTOL
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.ode.integrate import Integration, integrate
+from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.verification.power import Power, power_of
+from hopfield_vlsi.verification.stability import Stability, bandwidth_needed, stability_of
+
+
+@dataclass(frozen=True, eq=False)
+class SignOff:
+    """Each figure is worked out when first asked for. Those of a final state are None if there is none."""
+
+    bench: Bench
+
+    @cached_property
+    def system(self) -> PartsSystem:
+        return PartsSystem(self.bench.equations, self.bench.circuit_transient)
+
+    @cached_property
+    def ode(self) -> Integration:
+        return integrate(self.system)
+
+    @cached_property
+    def waves(self) -> Trajectory:
+        """In volts."""
+        return self.ode.refined()
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read(self.bench.design, self.bench.build.scales.to_design(self.waves))
+
+    @cached_property
+    def ideal_waves(self) -> Trajectory:
+        """The same run on ideal hardware, in the design's units."""
+        bench = self.bench
+        if not bench.design.hardware.effects():
+            return bench.build.scales.to_design(self.waves)
+        return replace(bench, design=bench.design.ideal()).run_ode(ODE_RTOL)
+
+    @cached_property
+    def stability(self) -> Stability | None:
+        """None if the circuit is too large for a dense eigenvalue analysis."""
+        return stability_of(self.ode)
+
+    @property
+    def lags(self) -> bool:
+        """Whether the amplifiers or inverters have a pole."""
+        amplifier = self.bench.circuit.amplifier
+        return bool(amplifier.bandwidth or amplifier.inverter_delay)
+
+    @cached_property
+    def bandwidth_needed(self) -> float | None:
+        return bandwidth_needed(self.bench.design, self.ideal_waves)
+
+    @cached_property
+    def power(self) -> Power:
+        t = self.waves.t
+        return power_of(self.system, t, self.ode.state_at(t), self.bench.design.hardware.quiescent_power)
+
+    @cached_property
+    def figures(self) -> dict[str, float | None]:
+        """SI units. The margin is the least distance of any amplifier's input from its threshold."""
+        circuit, waves, power = self.bench.circuit, self.waves, self.power
+        ohms = np.concatenate([1 / np.abs(circuit.conductance.data), circuit.leak_resistance])
+        ohms = ohms[np.isfinite(ohms)]
+        figures = {
+            "settling_time": waves.settling_time,
+            "static_power": None,
+            "peak_power": float(power.watts.max()),
+            "energy_per_solution": None,
+            "peak_amplifier_current": float(power.amperes.max()),
+            "smallest_resistor": float(ohms.min()) if ohms.size else None,
+            "largest_resistor": float(ohms.max()) if ohms.size else None,
+            "resistor_spread": float(ohms.max() / ohms.min()) if ohms.size else None,
+            "margin": None,
+        }
+        if waves.settling_time is not None:
+            solved = min(max(waves.settling_time, self.bench.design.transient.knots[-1]), waves.t[-1])
+            figures["static_power"] = float(power.watts[-1])
+            figures["energy_per_solution"] = power.energy_until(solved)
+            figures["margin"] = float(np.abs(waves.u[-1] + circuit.offset).min())
+        return figures
+
+    def summary(self, with_bandwidth: bool = True) -> dict[str, Any]:
+        """Finding the bandwidth needed takes a dozen pole analyses, so it can be left out."""
+        return {
+            **self.reading.summary(),
+            **self.figures,
+            "power_includes": self.power.includes,
+            "parts": self.bench.circuit.part_count(),
+            "scales": self.bench.build.scales.summary(),
+            "stability": self.stability and self.stability.summary(),
+            **({"bandwidth_needed": self.bandwidth_needed} if with_bandwidth else {}),
+        }
+
+
+FIGURE_UNITS = {
+    "settling_time": "s",
+    "static_power": "W",
+    "peak_power": "W",
+    "energy_per_solution": "J",
+    "peak_amplifier_current": "A",
+    "smallest_resistor": "Ohm",
+    "largest_resistor": "Ohm",
+    "resistor_spread": "",
+    "margin": "V",
+}
+
+
+def signoff(design: Design | Subject, seed: int = 0, chip: int = 0) -> SignOff:
+    """Integrate one chip from its parts. This needs no ngspice."""
+    return SignOff(Bench(Design.of(design), seed, chip))

@@ -1,0 +1,125 @@
+"""Poles of the linearised circuit, and the amplifier bandwidth that keeps it from oscillating."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.optimize import root
+
+from hopfield_vlsi.hardware.build import build
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.nodal.equations import equations_of
+from hopfield_vlsi.ode.integrate import Integration
+from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.ode.system import System, dense_jacobian
+
+MAX_STATES = 2000
+BANDWIDTH_MARGIN = 2.0
+_LISTED = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """Poles in 1/s, rightmost first. `equilibrium` is None if the run neither reached nor circled one.
+
+    A real pole on the right is how a Hopfield network leaves its start; only complex ones oscillate.
+    """
+
+    start: Array
+    equilibrium: Array | None
+
+    @property
+    def predicted_oscillation(self) -> float | None:
+        """Hertz of the fastest-growing oscillation, at the equilibrium or else at the start."""
+        for poles in self.equilibrium, self.start:
+            if poles is not None and (growing := _oscillating(poles)).size:
+                return float(abs(growing[0].imag) / (2 * np.pi))
+        return None
+
+    @property
+    def stable(self) -> bool | None:
+        """Whether the equilibrium is."""
+        if self.equilibrium is None:
+            return None
+        return bool(self.equilibrium[0].real <= 1e-9 * np.abs(self.equilibrium).max())
+
+    def summary(self) -> dict[str, Any]:
+        def listed(poles: Array | None) -> Any:
+            return None if poles is None else np.column_stack([poles.real, poles.imag])[:_LISTED].tolist()
+
+        return {
+            "poles_at_start": listed(self.start),
+            "poles_at_equilibrium": listed(self.equilibrium),
+            "equilibrium_is_stable": self.stable,
+            "predicted_oscillation": self.predicted_oscillation,
+        }
+
+
+def stability_of(ode: Integration) -> Stability | None:
+    """Linearise a finished run; None if it has more than MAX_STATES states."""
+    system, waves = ode.system, ode.trajectory
+    if len(system.start) > MAX_STATES:
+        return None
+    stop, rest = waves.t[-1], ode.final_state
+    if not waves.settled:
+        centre = ode.state_at(np.linspace(stop / 2, stop, 256)).mean(axis=0)
+        found = root(lambda y: system.rate(stop, y), centre, jac=lambda y: dense_jacobian(system, stop, y))
+        if not found.success:
+            return Stability(_poles(system, 0.0, system.start), None)
+        rest = found.x
+    return Stability(_poles(system, 0.0, system.start), _poles(system, stop, rest))
+
+
+def bandwidth_needed(design: Design, ideal: Trajectory) -> float | None:
+    """Return twice the bandwidth below which amplifier lag adds an oscillation; 0 if it never does.
+
+    The nominal chip is linearised where the `ideal` run (in the design's units) starts, is most sensitive,
+    and ends. None if the circuit is too large, or oscillates from an inverter_delay at any bandwidth.
+    """
+    model = design.model
+    if model.size * (3 if design.hardware.topology == "passive" else 4) > MAX_STATES:
+        return None
+    control = design.transient.control(ideal.t)
+    gain = model.gain * model.activation.gain_factor(control)
+    steepest = int((gain * model.activation.slope(gain * ideal.u)).sum(axis=1).argmax())
+    hardware = design.hardware.nominal().without("slew_rate", "rail")
+
+    def growing(bandwidth: float, delay: float | None = hardware.inverter_delay) -> Array:
+        parts = build(
+            replace(design, hardware=replace(hardware, amplifier_bandwidth=bandwidth, inverter_delay=delay))
+        )
+        equations, counts = equations_of(parts.nominal, lumped=True), []
+        for k in sorted({0, steepest, len(ideal.t) - 1}):
+            held = Transient(ideal.u[k] * parts.scales.volts, gain=Schedule.constant(control[k]))
+            system = PartsSystem(equations, held)
+            counts.append(len(_oscillating(_poles(system, 0.0, system.start))))
+        return np.array(counts)
+
+    fast = 1e6 / model.time_constants.min()
+    inherent = growing(fast, None)
+    if hardware.inverter_delay and np.any(growing(fast) > inherent):
+        return None
+    # Effects are not monotonic, so come down from above rather than bisect the whole range.
+    step = 10.0
+    while step > 1.2:
+        if fast < 1e-3 / model.time_constants.max():
+            return 0.0
+        if np.any(growing(fast / step) > inherent):
+            step **= 0.5
+        else:
+            fast /= step
+    return float(f"{BANDWIDTH_MARGIN * fast:.2g}")
+
+
+def _poles(system: System, t: float, y: Array) -> Array:
+    poles = np.linalg.eigvals(dense_jacobian(system, t, y)).astype(complex)
+    return poles[np.argsort(-poles.real)]
+
+
+def _oscillating(poles: Array) -> Array:
+    """The growing poles that turn faster than they grow."""
+    return poles[(poles.real > 1e-6 * np.abs(poles)) & (np.abs(poles.imag) > poles.real)]

@@ -1,0 +1,65 @@
+"""A verification's results as labelled sentences, for the terminal and the report alike."""
+
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.verification.result import Verification
+from hopfield_vlsi.verification.signoff import FIGURE_UNITS, SignOff
+
+
+def three_answers(result: Verification) -> dict[str, str]:
+    changed = {
+        True: f"yes: {result.signoff.reading.describe()}; ideally {result.ideal_reading.describe()}",
+        False: "no" if result.design.hardware.effects() else "no: the hardware is ideal",
+        None: "cannot tell: the ideal design does not settle either",
+    }
+    unknown = (
+        "no exact method can tell at this size" if result.design.problem else "the design states no problem"
+    )
+    return {
+        "Does SPICE match the model?": f"{result.verdict}: {result.reason}",
+        "Do imperfections change the answer?": changed[result.hardware_changes_answer],
+        "Is the answer right?": {True: "yes", False: "no", None: f"unknown: {unknown}"}[
+            result.answer_is_right
+        ],
+    }
+
+
+def verification_facts(result: Verification) -> dict[str, str | None]:
+    return {
+        "result in ngspice": result.reading.describe(),
+        "largest error": str(result.worst),
+        "numerical floor": f"{result.numerical_floor:.1e}",
+        "local error": f"{result.local_error:.1e}",
+        "energy fell": {True: "yes", False: "no", None: None}[result.energy_fell],
+        "method": result.method,
+    }
+
+
+def signoff_facts(result: SignOff, with_bandwidth: bool = True) -> dict[str, str | None]:
+    facts = {
+        name.replace("_", " "): None if value is None else si(value, FIGURE_UNITS[name])
+        for name, value in result.figures.items()
+    }
+    counts = result.bench.circuit.part_count()
+    facts["parts"] = ", ".join(
+        f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items() if count
+    )
+    facts["stability"] = _stability(result)
+    if with_bandwidth:
+        hertz = result.bandwidth_needed
+        facts["bandwidth needed"] = "not found" if hertz is None else si(hertz, "Hz") if hertz else "any"
+    facts["power includes"] = result.power.includes
+    return facts
+
+
+def _stability(result: SignOff) -> str:
+    poles = result.stability
+    if poles is None:
+        return "too many states for a pole analysis"
+    text = {True: "stable equilibrium", False: "unstable equilibrium", None: "no equilibrium found"}[
+        poles.stable
+    ]
+    if hertz := poles.predicted_oscillation:
+        text += f"; the poles predict oscillation near {si(hertz, 'Hz')}"
+    if hertz := result.reading.oscillation:
+        text += f"; the transient oscillates at {si(hertz, 'Hz')}"
+    return text
