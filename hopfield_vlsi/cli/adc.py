@@ -1,11 +1,11 @@
 """The ``adc`` command."""
 
+from itertools import groupby
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from hopfield_vlsi.cli.annealing import design_in
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, show_facts, show_table
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, show_facts
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
@@ -69,15 +69,19 @@ def _convert(design: Design, input: float, engine: str, seed: int, output: Outpu
 
 def _show(curve: TransferCurve) -> None:
     points = len(curve.inputs)
-    columns = {"input": curve.inputs, "code": np.where(curve.codes == UNSETTLED, "unsettled", curve.codes)}
+    facts = {
+        "inputs right": f"{points - curve.wrong.size} of {points}",
+        "codes": _listed(curve.codes) + " (-1 did not settle)" * (UNSETTLED in curve.codes),
+        "wrong at": _listed(curve.wrong) if curve.wrong.size else None,
+    }
     if curve.rising is not None and curve.falling is not None:
-        columns |= {"rising, no reset": curve.rising, "falling, no reset": curve.falling}
-    if points <= _LISTED:
-        show_table(list(columns), zip(*columns.values(), strict=True))
-    show_facts(
-        {
-            f"right on {curve.engine}": f"{points - curve.wrong.size} of {points}",
-            "wrong at": np.array2string(curve.wrong, threshold=_LISTED) if curve.wrong.size else None,
-            "hysteresis without a reset": None if curve.hysteresis is None else f"{curve.hysteresis} LSB",
+        facts |= {
+            "no reset, rising": _listed([code for code, _ in groupby(curve.rising)]),
+            "no reset, falling": _listed([code for code, _ in groupby(curve.falling[::-1])]),
+            "hysteresis": f"up to {curve.hysteresis} LSB",
         }
-    )
+    show_facts(facts, f"converter on {curve.engine}")
+
+
+def _listed(values: Any) -> str:
+    return " ".join(f"{value:g}" for value in values[:_LISTED]) + " ..." * (len(values) > _LISTED)

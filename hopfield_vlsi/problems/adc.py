@@ -15,7 +15,6 @@ from hopfield_vlsi.model.transient import Transient
 
 MAX_BITS = 10
 GAIN = 20.0
-TAUS_PER_BIT = 8
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,7 +53,8 @@ class ADC(Problem):
     @property
     def transient(self) -> Transient:
         # The ramp starts below the gain at which the top two bits could latch, and doubles from knot to knot.
-        duration = TAUS_PER_BIT * self.bits * self.network.tau[0]
+        # Each bit must settle to a fraction of an LSB before the next decides, so time goes as bits squared.
+        duration = 2 * self.bits * (self.bits + 2) * self.network.tau[0]
         ramp = Schedule.geometric(4 / (GAIN * self.levels**2), 1.0, duration, knots=2 * self.bits + 3)
         return Transient(initial=0.0, gain=ramp, bias=Schedule.constant(self.input * self.places))
 

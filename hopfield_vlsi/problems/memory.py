@@ -92,7 +92,7 @@ class Memory(Problem):
         rule: str = "hebb",
         noise: float | None = None,
         seed: int = 0,
-        gain: float = 8.0,
+        gain: float = 10.0,
         tau: float = 1e-6,
     ) -> None:
         if rule not in RULES:
@@ -118,7 +118,7 @@ class Memory(Problem):
 
     @property
     def transient(self) -> Transient:
-        return Transient(initial=self.cue / self.network.gain)
+        return Transient(initial=self.cue)
 
     def with_cue(self, cue: ArrayLike) -> "Memory":
         """Return the same network with other cues."""

@@ -23,12 +23,13 @@ _DWELL_TAUS, _EDGE = 20, 0.05
 class TransferCurve:
     """The `codes` for `inputs` in LSB with a reset before each conversion, or -1 where a run did not settle.
 
-    `rising` and `falling` are the codes when the input is swept up and back down with no reset, if asked for.
+    `rising` and `falling` are the codes at the inputs `swept` up and back down with no reset, if asked for.
     """
 
     engine: str
     inputs: Array
     codes: Array
+    swept: Array | None = None
     rising: Array | None = None
     falling: Array | None = None
 
@@ -63,16 +64,22 @@ def transfer_curve(
         raise InputError(
             f"the curve would have {points:,} points and the limit is {MAX_POINTS:,}; ask for fewer"
         )
-    inputs = (np.arange(points) + 0.5) / points_per_code - 0.5
+    inputs = _spread(adc, points_per_code)
     runs = (run_trials(stimulated(design, adc.with_input(x)), engine, 1, seed) for x in inputs)
     codes = np.array([adc.codes(run.outputs[0]) if run.settled[0] else UNSETTLED for run in runs])
     if not hysteresis:
         return TransferCurve(engine, inputs, codes)
-    rising, falling = np.split(_swept(design, adc, np.append(inputs, inputs[::-1]), engine, seed), 2)
-    return TransferCurve(engine, inputs, codes, rising, falling[::-1])
+    # Without a reset the bits flip at whole inputs, so an even number of points keeps clear of the ties.
+    swept = _spread(adc, points_per_code + points_per_code % 2)
+    rising, falling = np.split(_without_reset(design, adc, np.append(swept, swept[::-1]), engine, seed), 2)
+    return TransferCurve(engine, inputs, codes, swept, rising, falling[::-1])
 
 
-def _swept(design: Design, adc: ADC, inputs: Array, engine: str, seed: int) -> Array:
+def _spread(adc: ADC, points_per_code: int) -> Array:
+    return (np.arange(points_per_code * adc.levels) + 0.5) / points_per_code - 0.5
+
+
+def _without_reset(design: Design, adc: ADC, inputs: Array, engine: str, seed: int) -> Array:
     """Step through `inputs` in one run at full gain, and read the code at the end of each step."""
     dwell = _DWELL_TAUS * adc.network.tau[0]
     times = dwell * (np.arange(len(inputs))[:, None] + [_EDGE, 1.0])
