@@ -1,0 +1,179 @@
+"""Running any recurrent model: follow its schedule, bring the units to rest, and read them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_vlsi.digital.settings import Check, count, optional
+from hopfield_vlsi.digital.sweeps import NOISE_BITS, THRESHOLD, sweep
+from hopfield_vlsi.digital.units import Units
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, Mask, numbers, whole
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.trajectory import Outcomes, Status
+
+BLOCK, VECTOR = 128, 16
+"""Trials run `BLOCK` at a time, and a smaller block is filled up to a multiple of `VECTOR`."""
+MAX_RESTING_SWEEPS = 200
+SWEEPS, SWEEPS_PER_CITY, MOST_SWEEPS = 1000, 100, 5000
+_AT_REST = np.zeros(1, np.float32)
+
+
+@cache
+def noise_table(quantile: Callable[[Array], Array]) -> Array:
+    """Return evenly spaced quantiles of a distribution in a fixed shuffle, wrapped round by one block."""
+    shares = (np.random.default_rng(0).permutation(2**NOISE_BITS) + 0.5) / 2**NOISE_BITS
+    return np.resize(quantile(shares).astype(np.float32), 2**NOISE_BITS + BLOCK)
+
+
+@dataclass(frozen=True, eq=False)
+class Dynamics:
+    """One of the rules in `sweeps`, with its constants and the quantile function of its noise."""
+
+    rule: int
+    constants: tuple[float, ...] = ()
+    quantile: Callable[[Array], Array] = np.zeros_like
+
+
+class Block:
+    """The state of up to `BLOCK` trials. `x` has shape (N, K) and `hidden`, if the rule needs it, (2, N, K)."""
+
+    def __init__(
+        self, units: Units, dynamics: Dynamics, x: Array, hidden: Array | None = None, stream: int = 0
+    ) -> None:
+        self.units, self.dynamics = units, dynamics
+        self.signals = units.signals(x)
+        self.hidden = np.ascontiguousarray(np.empty((2, 0, 0)) if hidden is None else hidden, np.float32)
+        self.stream = np.array([stream], np.uint64)
+
+    @property
+    def x(self) -> Array:
+        return self.signals[: self.units.size]
+
+    def advance(self, levels: Array, free: int | None = None) -> None:
+        """Make a sweep at each level. Only the first `free` units move, if that is given."""
+        rule, (synapses, feeds, bias) = self.dynamics.rule, self.units.packed
+        constants, noise = np.array(self.dynamics.constants, np.float32), noise_table(self.dynamics.quantile)
+        levels = levels.astype(np.float32)
+        sweep(
+            rule,
+            constants,
+            levels,
+            synapses,
+            feeds,
+            bias[:free],
+            self.signals,
+            self.hidden,
+            noise,
+            self.stream,
+        )
+
+    def at_rest(self) -> tuple[Array, Mask]:
+        """Return where the discrete network goes from here, shape (N, K), and which trials stop there."""
+        resting = Block(self.units.resting or self.units, Dynamics(THRESHOLD), self.x)
+        for _ in range(MAX_RESTING_SWEEPS):
+            before = resting.x.copy()
+            resting.advance(_AT_REST)
+            if np.array_equal(before, resting.x):
+                break
+        return resting.x, (before == resting.x).all(axis=0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(ABC):
+    """A recurrent model. What is left at None is scaled from the instance.
+
+    Give the number of `sweeps` of the model's own schedule, or a `schedule` of your own: one level a sweep.
+    """
+
+    sweeps: int | None = None
+    schedule: ArrayLike | None = field(default=None, repr=False)
+
+    reading_interval: ClassVar[int | None] = None
+    """For a model that never settles, the sweeps between readings; the reading of least energy is kept."""
+    _checks: ClassVar[dict[str, Check]] = {}
+
+    def __post_init__(self) -> None:
+        for name, check in {"sweeps": count, **self._checks}.items():
+            optional(check)(name, getattr(self, name))
+        if self.schedule is not None and (
+            numbers("schedule", self.schedule, "positive").ndim != 1
+            or not np.size(self.schedule)
+            or self.sweeps
+        ):
+            raise InputError("a schedule is a list of one level per sweep; give either that or sweeps")
+
+    @abstractmethod
+    def dynamics(self, units: Units) -> Dynamics: ...
+
+    @abstractmethod
+    def default_schedule(self, units: Units, sweeps: int) -> Array: ...
+
+    def hidden_start(self, units: Units, x: Array, seed: int) -> Array | None:
+        """Return the inner states that go with starting outputs of shape (K, N), as shape (K, 2, N)."""
+        return None
+
+    def levels(self, units: Units) -> Array:
+        if self.schedule is not None:
+            return np.asarray(self.schedule)
+        usual = min(max(SWEEPS, SWEEPS_PER_CITY * units.cities), MOST_SWEEPS)
+        return self.default_schedule(units, self.sweeps or round(usual * units.heat))
+
+    def start(self, units: Units, trials: int, generator: np.random.Generator) -> Block:
+        """Return a fresh block. Trials are drawn one after another, so each is the same however many follow."""
+        stream = int(generator.integers(2**63))
+        lanes = -(-trials // VECTOR) * VECTOR
+        x = generator.random((lanes, units.size), np.float32) < 0.5 if units.cue is None else units.cue
+        x = np.broadcast_to(x, (lanes, units.size))
+        hidden = self.hidden_start(units, x, stream)
+        return Block(
+            units, self.dynamics(units), x.T, None if hidden is None else hidden.transpose(1, 2, 0), stream
+        )
+
+
+def anneal(model: Model, subject: Design | Subject, trials: int = 1, seed: int = 0) -> Outcomes:
+    """Run `model` on a network, a problem or a design. Trial k depends on (seed, k) alone.
+
+    Every run ends at zero temperature, as the discrete network, and is settled if that stops moving.
+    The outputs are the network's own rails, shape (trials, N).
+    """
+    units, generator = Units.of(subject), np.random.default_rng(whole("seed", seed))
+    levels = model.levels(units)
+    stretches = np.array_split(
+        levels, -(-len(levels) // model.reading_interval) if model.reading_interval else 1
+    )
+    x, settled = np.empty((count("trials", trials), units.size)), np.empty(trials, bool)
+    for first in range(0, trials, BLOCK):
+        size = min(BLOCK, trials - first)
+        ends, stopped = _best_reading(model.start(units, size, generator), stretches)
+        x[first : first + size], settled[first : first + size] = ends.T[:size], stopped[:size]
+    status = np.where(settled, Status.SETTLED, Status.UNSETTLED).astype(np.int8)
+    return Outcomes(units.low + (units.high - units.low) * x, status, np.full(trials, np.nan))
+
+
+def watch(model: Model, subject: Design | Subject, seed: int = 0) -> Array:
+    """Return trial 0's outputs after each sweep of the schedule, shape (sweeps, N)."""
+    units = Units.of(subject)
+    block, levels = model.start(units, 1, np.random.default_rng(whole("seed", seed))), model.levels(units)
+    x = np.empty((len(levels), units.size))
+    for t in range(len(levels)):
+        block.advance(levels[t : t + 1])
+        x[t] = block.x[:, 0]
+    return units.low + (units.high - units.low) * x
+
+
+def _best_reading(block: Block, stretches: list[Array]) -> tuple[Array, Mask]:
+    block.advance(stretches[0])
+    best, settled = block.at_rest()
+    energy = (block.units.resting or block.units).energy
+    for levels in stretches[1:]:
+        block.advance(levels)
+        x, stopped = block.at_rest()
+        better = stopped & (~settled | (energy(x) < energy(best)))
+        best[:, better], settled[better] = x[:, better], True
+    return best, settled

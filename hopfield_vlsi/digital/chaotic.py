@@ -1,0 +1,120 @@
+"""Networks that search by deterministic chaos.
+
+Aihara's, Nozawa's and Chen and Aihara's are one map in three notations. The first two and Inoue's never
+settle: every few sweeps a copy of their outputs is brought to rest, and the copy of least energy is kept.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from hopfield_vlsi.digital import schedules
+from hopfield_vlsi.digital.annealing import Dynamics, Model
+from hopfield_vlsi.digital.settings import number, positive, share
+from hopfield_vlsi.digital.sweeps import CHAOTIC, COUPLED_MAPS
+from hopfield_vlsi.digital.units import Units
+from hopfield_vlsi.model.arrays import Array
+
+READING_INTERVAL = 10
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _ChaoticUnits(Model):
+    def hidden_start(self, units: Units, x: Array, seed: int) -> Array:
+        """Start y within 1 of zero on the side that gives x; a cue is held just into saturation."""
+        reach = np.random.default_rng(seed).random((len(x), 2, units.size), np.float32)
+        epsilon = self.dynamics(units).constants[-1]
+        return (2.0 * x[:, None] - 1) * (reach if units.cue is None else epsilon * (4 + reach))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TransientlyChaoticNetwork(_ChaoticUnits):
+    """``y <- k y + alpha net - z (x - i0)``, ``x = logistic(y / epsilon)``, with the schedule's z decaying.
+
+    While the self-feedback z is strong the network is chaotic; as it fades, the network settles.
+    """
+
+    k: float = 0.7
+    alpha: float | None = None
+    i0: float = 0.5
+    epsilon: float = 0.004
+    _checks: ClassVar = {"k": share, "alpha": positive, "i0": share, "epsilon": positive}
+
+    def dynamics(self, units: Units) -> Dynamics:
+        return Dynamics(CHAOTIC, (self.k, self._alpha(units), self.i0, self.epsilon))
+
+    def default_schedule(self, units: Units, sweeps: int) -> Array:
+        first, last = (3.5, 1.25) if units.cities else (3.5, 0.5)
+        drive = self._alpha(units) * units.scale * units.heat
+        return schedules.geometric(first * drive, last * drive, sweeps)
+
+    def _alpha(self, units: Units) -> float:
+        return self.alpha or 5 * self.epsilon / units.scale
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AiharaNetwork(_ChaoticUnits):
+    """``y <- k y + coupling net - alpha x + a``, ``x = logistic(y / epsilon)``: coupled `AiharaNeuron`s.
+
+    The schedule is the refractoriness alpha, by default 1 throughout, and `a` is given as a share of it.
+    """
+
+    k: float = 0.7
+    a: float = 0.35
+    epsilon: float = 0.02
+    coupling: float | None = None
+    reading_interval: ClassVar = READING_INTERVAL
+    _checks: ClassVar = {"k": share, "a": number, "epsilon": positive, "coupling": positive}
+
+    def dynamics(self, units: Units) -> Dynamics:
+        return Dynamics(CHAOTIC, (self.k, self.coupling or 0.5 / units.scale, self.a, self.epsilon))
+
+    def default_schedule(self, units: Units, sweeps: int) -> Array:
+        return schedules.constant(units.heat, sweeps)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NozawaNetwork(_ChaoticUnits):
+    """Hopfield's equation in Euler steps: ``u <- u + step (-u + net - T (x - 1/2))``.
+
+    ``x = logistic(u / epsilon)``. The schedule is the negative self-coupling T, by default a constant.
+    """
+
+    step: float = 0.3
+    epsilon: float | None = None
+    reading_interval: ClassVar = READING_INTERVAL
+    _checks: ClassVar = {"step": positive, "epsilon": positive}
+
+    def dynamics(self, units: Units) -> Dynamics:
+        # In y = u / step this is the shared map.
+        epsilon = self.epsilon or 0.04 * units.scale
+        return Dynamics(CHAOTIC, (1 - self.step, 1.0, 0.5, epsilon / self.step))
+
+    def default_schedule(self, units: Units, sweeps: int) -> Array:
+        return schedules.constant(2 * units.scale * units.heat, sweeps)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class InoueNetwork(Model):
+    """Each unit is two logistic maps, ``f = a p (1 - p)`` and ``g = b q (1 - q)``, and fires while they agree.
+
+    ``p <- (f + D (f + g)) / (1 + 2 D)`` and likewise q, coupled by ``D = max(net, 0) / T``. They agree when
+    ``|p - q| < epsilon``. The schedule is T, by default a constant.
+    """
+
+    a: float = 3.999
+    b: float = 3.995
+    epsilon: float = 0.01
+    reading_interval: ClassVar = READING_INTERVAL
+    _checks: ClassVar = {"a": positive, "b": positive, "epsilon": positive}
+
+    def dynamics(self, units: Units) -> Dynamics:
+        return Dynamics(COUPLED_MAPS, (self.a, self.b, self.epsilon))
+
+    def default_schedule(self, units: Units, sweeps: int) -> Array:
+        return schedules.constant(0.1 * units.scale * units.heat, sweeps)
+
+    def hidden_start(self, units: Units, x: Array, seed: int) -> Array:
+        maps = np.random.default_rng(seed).uniform(0.1, 0.9, (len(x), 2, units.size))
+        return np.where(x[:, None] == 1, maps[:, :1], maps)

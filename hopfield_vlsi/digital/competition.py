@@ -1,0 +1,85 @@
+"""A competitive layer, whose winner is found by lateral inhibition."""
+
+from typing import ClassVar, Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+from sklearn.base import ClusterMixin
+from sklearn.cluster import kmeans_plusplus
+from sklearn.preprocessing import normalize
+
+from hopfield_vlsi.digital.learner import Learner
+from hopfield_vlsi.digital.rules import competitive
+from hopfield_vlsi.digital.settings import count, share
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array, numbers
+
+
+@njit(cache=True)
+def _inhibit(activity: Array) -> int:
+    """Let the units inhibit one another, in place, until one is left; return it. The first of equals wins."""
+    while True:
+        active, total, equal, first = 0, 0.0, True, 0
+        for i, level in enumerate(activity):
+            if level > 0:
+                first = first if active else i
+                active, total, equal = active + 1, total + level, equal and level == activity[first]
+        if equal:
+            activity[first + 1 :] = 0
+            return first
+        for i, level in enumerate(activity):
+            activity[i] = max(level - (total - level) / active, 0.0)
+
+
+def lateral_inhibition(activity: ArrayLike) -> Array:
+    """Repeat ``a_i <- max(a_i - (sum of the others) / (number still active), 0)`` until one is left.
+
+    `activity` is non-negative, shape (units,). In the result, only the unit that began highest is above 0.
+    """
+    levels = numbers("activity", activity, "non-negative").copy()
+    if levels.ndim != 1 or not levels.size:
+        raise InputError(f"activity has shape {levels.shape}; give one number per unit")
+    _inhibit(levels)
+    return levels
+
+
+@njit(cache=True)
+def _compete(weights: Array, X: Array, rate: float) -> None:
+    for x in X:
+        # Cosines run from -1 to 1, and activities must be positive.
+        w = weights[_inhibit(2 + weights @ x)]
+        w += competitive(x, w, rate)
+        w /= max(np.sqrt(w @ w), 1e-300)
+
+
+class CompetitiveLayer(ClusterMixin, Learner):
+    """Clusters directions. The winner moves towards each input, and its weights are rescaled to length 1.
+
+    `weights_` has shape (n_clusters, features). They start on samples that lie far apart, so that no unit
+    is dead, and the `rate` falls to 0 over the epochs.
+    """
+
+    _checks: ClassVar = {"n_clusters": count, "rate": share, "epochs": count}
+
+    def __init__(
+        self, n_clusters: int = 3, rate: float = 0.1, epochs: int = 20, random_state: int | None = 0
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.rate = rate
+        self.epochs = epochs
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        X, generator = normalize(self._training_inputs(X)), self._generator()
+        if len(X) < self.n_clusters:
+            raise InputError(f"n_samples = {len(X)} for {self.n_clusters} clusters; give one each at least")
+        weights, _ = kmeans_plusplus(X, self.n_clusters, random_state=generator.integers(2**31))
+        for rate in np.linspace(self.rate, 0, self.epochs, endpoint=False):
+            _compete(weights, generator.permutation(X), rate)
+        self.weights_, self.labels_ = weights, (X @ weights.T).argmax(axis=1)
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return each sample's winning unit."""
+        return (self._inputs(X) @ self.weights_.T).argmax(axis=1)

@@ -1,0 +1,31 @@
+"""The recurrent models by name, as the commands call them."""
+
+from hopfield_vlsi.digital.annealing import Model, anneal
+from hopfield_vlsi.digital.chaotic import (
+    AiharaNetwork,
+    InoueNetwork,
+    NozawaNetwork,
+    TransientlyChaoticNetwork,
+)
+from hopfield_vlsi.digital.stochastic import BoltzmannMachine, CauchyMachine, DiscreteNetwork, GaussianMachine
+from hopfield_vlsi.errors import unknown
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.trajectory import Outcomes
+
+MODELS: dict[str, Model] = {
+    "discrete": DiscreteNetwork(),
+    "boltzmann": BoltzmannMachine(),
+    "gaussian": GaussianMachine(),
+    "cauchy": CauchyMachine(),
+    "aihara": AiharaNetwork(),
+    "nozawa": NozawaNetwork(),
+    "inoue": InoueNetwork(),
+    "tcnn": TransientlyChaoticNetwork(),
+}
+
+
+def run(name: str, design: Design, trials: int, seed: int) -> Outcomes:
+    """Run the named model with its parameters scaled from the instance."""
+    if name not in MODELS:
+        raise unknown("digital model", name, MODELS)
+    return anneal(MODELS[name], design, trials, seed)
