@@ -1,0 +1,93 @@
+"""What compiled code is told about a chunk of runs, and the memory in which it works on them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+from hopfield_vlsi.batch.lanes import lanes, zeros
+from hopfield_vlsi.batch.tableau import STAGES
+from hopfield_vlsi.model.arrays import Array
+
+GAVE_UP = -1
+"""The status of a run that is too stiff for explicit steps."""
+IDLE = -1
+STATE, POINT, RATES = range(3)
+U, V, BIAS, OFFSET, U_BEFORE, V_LEAST, V_MOST = range(7)
+
+
+class Rules(NamedTuple):
+    """What all the runs of a design share. W is the number of neurons, padded, and P that of state planes.
+
+    The first `slow` planes are stepped explicitly. `scales`, shape (P W,), is the size below which a state's
+    error counts absolutely. The gain `control`, shape (T,), and the added `bias`, shape (T, W), run straight
+    between the `knots`, the last of which is infinite. From the time `calm`, a run is checked for rest to
+    within `band`, at least `spacing` apart. `time_constants` has shape (W,), and `laws` is a law table.
+    """
+
+    slow: int
+    scales: Array
+    rtol: float
+    first_step: float
+    longest_step: float
+    knots: Array
+    control: Array
+    bias: Array
+    noise_interval: float
+    laws: Array
+    swing: float
+    time_constants: Array
+    slowest: float
+    calm: float
+    spacing: float
+    band: float
+
+
+class Job(NamedTuple):
+    """K runs: their `chips` and `stops`, shape (K,), `starts`, shape (K, W), and `noise`, shape (K, S, W).
+
+    `taken` counts those begun. `outputs`, `status` and `time` receive their Outcomes, and `stops` their ends.
+    """
+
+    chips: Array
+    starts: Array
+    stops: Array
+    noise: Array
+    taken: Array
+    outputs: Array
+    status: Array
+    time: Array
+
+
+class Desk(NamedTuple):
+    """One run in progress or, with a leading axis on every array, several.
+
+    `state` holds the STATE at the last step, the POINT at which a rate is wanted, and the stages' RATES, each
+    of shape (P W,). `nodes` holds U, V and so on, each of shape (W,). `history` holds U and V at the `times`.
+    """
+
+    clock: Any
+    state: Any
+    nodes: Any
+    history: Any
+    times: Array
+
+
+_CLOCK = np.dtype(
+    [(name, np.int64) for name in ("run", "fresh", "stage", "knot", "steps", "kept", "stride")]
+    + [(name, np.float64) for name in ("t", "end", "wish", "opening", "check", "control", "lag", "peak")]
+)
+
+
+def empty_desks(rows: int, rules: Rules, samples: int) -> Desk:
+    clock, width = np.zeros(rows, _CLOCK), len(rules.time_constants)
+    clock["run"] = IDLE
+    state, nodes = zeros(rows, RATES + STAGES, len(rules.scales)), zeros(rows, V_MOST + 1, width)
+    return Desk(clock, state, nodes, zeros(rows, samples, 2, width), np.zeros((rows, samples)))
+
+
+@njit(inline="always")  # a compiled function cannot return a record inside a tuple
+def desk_at(desks: Desk, row: int) -> Desk:
+    """Return one run's desk, its arrays viewed as vectors."""
+    state, nodes, history = lanes(desks.state[row]), lanes(desks.nodes[row]), lanes(desks.history[row])
+    return Desk(desks.clock[row], state, nodes, history, desks.times[row])

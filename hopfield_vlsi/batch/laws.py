@@ -1,0 +1,85 @@
+"""Every amplifier law in one form that a kernel evaluates without branches or look-ups.
+
+``f(x) = f(0) + x P(|x|) / Q(|x|)``, with x clipped to where the law still moves. The coefficients are fitted to
+the law itself, to single precision.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from hopfield_vlsi.batch.lanes import Lanes, clip, inlined, padded
+from hopfield_vlsi.errors import UnsupportedError
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.laws import Law
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.settling import swing_of
+
+TOLERANCE = 2e-7
+_DEGREE = 6
+_GRID = 2.0 ** (np.arange(-80, 161) / 8)  # its end, to the power of the degree, still fits a float32
+# The rows of a table; the coefficients of P and Q come last, highest power first.
+GAIN, SCHEDULED, MIDPOINT, _LEFT, _RIGHT, _LOW, _HIGH, _P = range(8)
+_Q = _P + _DEGREE + 1
+
+
+def law_table(model: Network | Circuit) -> Array:
+    """Return one column for each neuron, in the model's units, rails included."""
+    swing, table = swing_of(model), np.empty((_Q + _DEGREE + 1, model.size))
+    rail = (isinstance(model, Circuit) and model.amplifier.rail) or np.inf
+    table[GAIN], table[SCHEDULED] = model.gain, model.activation.scheduled
+    table[MIDPOINT] = swing * model.activation.midpoint
+    for population, neurons in model.activation.groups:
+        law = population.law
+        left, right, p, q = _fitted(law)
+        limits = max(swing * law.low, -rail), min(swing * law.high, rail)
+        table[_LEFT:, neurons] = np.array([left, right, *limits, *(swing * p), *q])[:, None]
+    table = padded(table)
+    table[-1] = 1.0  # Q(0), in the padding too
+    return table
+
+
+@inlined
+def output(table: Lanes, i: int, u: Lanes, control: float) -> Lanes:
+    """Return what the amplifiers of vector `i` come to rest at for the input `u`."""
+    scheduled = table[SCHEDULED, i]
+    x = clip(table[GAIN, i] * (scheduled * control + (1 - scheduled)) * u, table[_LEFT, i], table[_RIGHT, i])
+    p, q = table[_P, i], table[_Q, i]
+    for k in range(1, _DEGREE + 1):
+        p = p * abs(x) + table[_P + k, i]
+        q = q * abs(x) + table[_Q + k, i]
+    return clip(table[MIDPOINT, i] + x * p / q, table[_LOW, i], table[_HIGH, i])
+
+
+@cache
+def _fitted(law: Law) -> tuple[float, float, Array, Array]:
+    """Return the ends of the law's moving part, and the P and Q of the lowest degree that follow it."""
+    left, right = _reach(law, -1, law.low), _reach(law, 1, law.high)
+    x = np.concatenate([-_GRID[_GRID <= left], _GRID[_GRID <= right]])
+    ratio = (law.value(x) - law.value(np.zeros(1))) / x
+    for degree in range(_DEGREE + 1):
+        p, q = _rational(np.abs(x), ratio, degree)
+        if np.abs(np.polyval(p, np.abs(x)) / np.polyval(q, np.abs(x)) / ratio - 1).max() < TOLERANCE:
+            return -left, right, *(np.pad(c, (_DEGREE - degree, 0)) for c in (p, q))
+    raise UnsupportedError(f"the fast engine cannot follow the activation {law.name!r}; use the ode engine")
+
+
+def _reach(law: Law, side: int, limit: float) -> float:
+    """Return how far to one side the law goes before it rests at its limit."""
+    if np.isinf(limit):
+        return np.inf
+    x = np.append(0.0, _GRID)
+    return float(x[np.abs(law.value(side * x) - limit) < TOLERANCE / 10].min(initial=x[-1]))
+
+
+def _rational(x: Array, y: Array, degree: int) -> tuple[Array, Array]:
+    """Fit ``y = P(x) / Q(x)`` with Q(0) = 1, reweighting the linear problem towards the relative error."""
+    powers, weight = np.vander(x, degree + 1), 1 / (y * (1 + x) ** degree)
+    for _ in range(6):
+        system = np.hstack([powers, -y[:, None] * powers[:, :-1]]) * weight[:, None]
+        norms = np.linalg.norm(system, axis=0)
+        solution = np.linalg.lstsq(system / norms, y * weight)[0] / norms
+        p, q = solution[: degree + 1], np.append(solution[degree + 1 :], 1.0)
+        weight = 1 / np.abs(y * (powers @ q))
+    return p, q

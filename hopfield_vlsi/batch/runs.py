@@ -1,0 +1,184 @@
+"""Many runs of one system: cut into chunks, spread over threads, with their starts and noise."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cache
+from threading import Event
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from hopfield_vlsi.batch.job import GAVE_UP, Desk, Job, Rules, U, V, empty_desks
+from hopfield_vlsi.batch.lanes import padded, width_of, zeros
+from hopfield_vlsi.batch.laws import law_table
+from hopfield_vlsi.model.arrays import Array, whole
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
+from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
+from hopfield_vlsi.model.transient import Transient
+
+RTOL = 1e-4
+WAVEFORM_RTOL = 1e-6
+STOP_MARGIN = 1.2
+_SPACING = 5  # time constants between checks for rest
+_SAMPLES = 64  # of each run's history, from which its settling time is read
+_WAVEFORM_VALUES = 2_000_000
+_CHUNK_VALUES = 2**17
+_NOISE_VALUES = 2**23
+
+Turn = Callable[[Rules, Job, Desk], bool]
+"""Works on a job for a moment, and returns whether any of it is left."""
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """Equations for the stepper.
+
+    `model` gives the laws and time constants by which settling is judged. `scales`, shape (planes, N), is each
+    state's typical size; the first `slow` planes are stepped explicitly. Each call of `worker` gives a `Turn`
+    with memory of its own, which works on `rows` runs side by side.
+    """
+
+    model: Network | Circuit
+    scales: Array
+    worker: Callable[[], Turn]
+    rows: int = 1
+    slow: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The runs numbered `numbers`: those chips in trial 0 if `by_chip`, else those trials on chip 0.
+
+    `transient` is in the units of the system. `starts` gives the starts of a range of trials in those units.
+    """
+
+    transient: Transient
+    starts: Callable[[range], Array]
+    seed: int
+    numbers: range
+    by_chip: bool
+
+
+def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
+    """Return the ends of the runs, with the status GAVE_UP for those that are too stiff."""
+    count, size = len(runs.numbers), system.model.size
+    threads = whole("threads", threads, least=1) if threads is not None else _cores()
+    outcomes = Outcomes(np.empty((count, size)), np.empty(count, np.int8), np.empty(count))
+    rules, cancelled = _rules(system, runs.transient, RTOL), Event()
+    noise_values = width_of(size) * int(1 + _longest_stop(rules, runs.transient) / rules.noise_interval)
+    longest = max(system.rows, min(_CHUNK_VALUES // width_of(size), _NOISE_VALUES // noise_values))
+    chunks = threads * -(-count // (threads * longest))
+    length = max(1, -(-count // max(chunks, 1)))
+
+    def work(first: int) -> None:
+        chunk = slice(first, first + length)
+        job, _ = _run(system, rules, replace(runs, numbers=runs.numbers[chunk]), _SAMPLES, cancelled)
+        outcomes.outputs[chunk] = job.outputs[:, :size]
+        outcomes.status[chunk], outcomes.time[chunk] = job.status, job.time
+
+    firsts = range(0, count, length)
+    # Each thread has a core, so BLAS must not start threads of its own; nor may they change the rounding.
+    with _blas().limit(limits=1) if system.rows > 1 else nullcontext(), ThreadPoolExecutor(threads) as pool:
+        try:
+            list((pool.map if threads > 1 and len(firsts) > 1 else map)(work, firsts))
+        finally:
+            cancelled.set()
+    return outcomes
+
+
+def waveforms(system: System, runs: Runs) -> Trajectory | None:
+    """Return the waveforms of a single run, or None if it diverges or is too stiff."""
+    size, rules = system.model.size, _rules(system, runs.transient, WAVEFORM_RTOL)
+    rules = rules._replace(longest_step=max(rules.slowest / 8, (runs.transient.stop or rules.calm) / 2000))
+    samples = 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 20_000))
+    job, desks = _run(system, rules._replace(spacing=np.inf) if runs.transient.stop else rules, runs, samples)
+    if job.status[0] in (GAVE_UP, Status.FAILED):
+        return None
+    kept = desks.clock["kept"][0]
+    u, v = (desks.history[0, :kept, node, :size].astype(float) for node in (U, V))
+    settled = job.status[0] == Status.SETTLED
+    return Trajectory(desks.times[0, :kept].copy(), u, v, float(job.time[0]) if settled else None)
+
+
+def _run(
+    system: System, rules: Rules, runs: Runs, samples: int, cancelled: Event | None = None
+) -> tuple[Job, Desk]:
+    run, turn = runs.transient, system.worker()
+    count, size, width = len(runs.numbers), system.model.size, len(rules.time_constants)
+    job = Job(
+        chips=np.arange(runs.numbers.start, runs.numbers.stop) * runs.by_chip,
+        starts=padded(
+            np.broadcast_to(runs.starts(range(1) if runs.by_chip else runs.numbers), (count, size))
+        ),
+        stops=np.full(count, _longest_stop(rules, run)),
+        noise=zeros(count, 0, width),
+        taken=np.zeros(1, np.int64),
+        outputs=zeros(count, width),
+        status=np.zeros(count, np.int8),
+        time=np.zeros(count),
+    )
+
+    def complete(rules: Rules, job: Job) -> Desk:
+        desks, job.taken[0] = empty_desks(system.rows, rules, samples), 0
+        while not (cancelled and cancelled.is_set()) and turn(rules, job, desks):
+            pass
+        return desks
+
+    if _noise_lasts(run) and run.stop is None:
+        # Such a run never rests, so it stops a little after one without noise would have.
+        complete(rules._replace(spacing=_SPACING * rules.slowest), job)
+        job.stops[:] = rules.calm + STOP_MARGIN * (job.stops - rules.calm)
+    if run.noise is not None:
+        drawn = [run.noise_samples(size, runs.seed, number, job.stops.max()) for number in runs.numbers]
+        job = job._replace(noise=padded([each.values for each in drawn if each]))
+    return job, complete(rules, job)
+
+
+def _rules(system: System, run: Transient, rtol: float) -> Rules:
+    model, knots = system.model, run.knots
+    taus, calm = model.time_constants, float(knots[-1])
+    slowest = float(taus.max())
+    held = np.append(knots, knots[-1])
+    scales = np.ones((len(system.scales), width_of(model.size)), np.float32)
+    scales[:, : model.size] = system.scales
+    return Rules(
+        slow=system.slow,
+        scales=padded(scales.reshape(-1)),
+        rtol=rtol,
+        first_step=float(taus.min()) / 20,
+        longest_step=np.inf,
+        knots=np.append(knots, np.inf),
+        control=np.array(run.control(held)),
+        bias=padded(np.broadcast_to(run.added_bias(held), (len(held), model.size))),
+        noise_interval=run.noise_interval or np.inf,
+        laws=law_table(model),
+        swing=swing_of(model),
+        time_constants=padded(taus),
+        slowest=slowest,
+        calm=calm,
+        # A stop time is cut short only for outputs that no longer move at all.
+        spacing=np.inf if _noise_lasts(run) else slowest * _SPACING * (1 if run.stop is None else 5),
+        band=FINAL_BAND if run.stop is None else 0.0,
+    )
+
+
+def _longest_stop(rules: Rules, run: Transient) -> float:
+    return run.stop or rules.calm + PATIENCE * rules.slowest
+
+
+def _noise_lasts(run: Transient) -> bool:
+    return run.noise is not None and bool(run.noise.values[-1].any())
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,120 @@
+"""The rule of model/settling.py, applied to a run as it goes."""
+
+import numpy as np
+
+from hopfield_vlsi.batch.job import IDLE, OFFSET, U_BEFORE, V_LEAST, V_MOST, Desk, Job, Rules, U, V
+from hopfield_vlsi.batch.lanes import Lanes, greater, inlined, lanes, largest, lesser, spread
+from hopfield_vlsi.batch.laws import MIDPOINT, output
+from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD
+from hopfield_vlsi.model.trajectory import Status
+
+_ROUNDING = 5e-7
+
+
+@inlined
+def plan_check(rules: Rules, job: Job, desk: Desk) -> None:
+    """Set the time of the next check, and the opening of the window that it looks back on."""
+    clock, stop = desk.clock, job.stops[desk.clock.run]
+    check = max(clock.t, rules.calm) + max(rules.spacing, 0.3 * (clock.t - rules.calm))
+    clock.check = check if check < stop - rules.slowest else stop
+    clock.opening = clock.check - min(rules.slowest, clock.check / 4)
+
+
+@inlined
+def watch(rules: Rules, job: Job, desk: Desk) -> None:
+    """Note the step just taken, and end the run if it is at rest or at its stop time."""
+    clock, nodes = desk.clock, desk.nodes
+    _record(desk)
+    if clock.t < clock.opening:
+        return
+    for i in range(nodes.shape[1]):
+        if clock.t == clock.opening:
+            nodes[U_BEFORE, i] = nodes[U, i]
+            nodes[V_LEAST, i] = nodes[V_MOST, i] = nodes[V, i]
+        nodes[V_LEAST, i] = lesser(nodes[V_LEAST, i], nodes[V, i])
+        nodes[V_MOST, i] = greater(nodes[V_MOST, i], nodes[V, i])
+    if clock.t < clock.check:
+        return
+    left = job.stops[clock.run] - clock.t
+    moved, drift, scale = _motion(rules, desk, left if rules.band == 0 else 0.0)
+    band = rules.band if left > 0 else BAND
+    if max(moved, drift) <= band * scale:
+        travelled = 0.0
+        for k in range(clock.kept):
+            travelled = max(travelled, _distance(desk, k))
+        # The band shrinks to the distance travelled, so creeping off a saddle is not taken for rest.
+        if moved > 1e-12 * scale and moved > 0.2 * travelled:
+            scale = min(scale, travelled)
+    if max(moved, drift) <= band * scale:
+        finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * scale))
+    elif left > 0:
+        plan_check(rules, job, desk)
+    else:
+        finish(job, desk, Status.UNSETTLED.value, clock.t)
+
+
+@inlined
+def finish(job: Job, desk: Desk, status: int, time: float) -> None:
+    run = desk.clock.run
+    outputs = lanes(job.outputs[run])
+    for i in range(len(outputs)):
+        outputs[i] = desk.nodes[V, i]
+    job.status[run], job.time[run], job.stops[run] = status, time, desk.clock.t
+    desk.clock.run = IDLE
+
+
+@inlined
+def _record(desk: Desk) -> None:
+    """Keep the latest step and every `stride`-th before it; when the history is full, drop every other."""
+    clock, history = desk.clock, desk.history
+    if clock.steps and (clock.steps - 1) & (clock.stride - 1):
+        clock.kept -= 1
+    elif clock.kept == len(history):
+        clock.kept, clock.stride = clock.kept // 2, clock.stride * 2
+        for k in range(clock.kept):
+            desk.times[k] = desk.times[2 * k]
+            for i in range(history.shape[2]):
+                history[k, U, i], history[k, V, i] = history[2 * k, U, i], history[2 * k, V, i]
+    desk.times[clock.kept] = clock.t
+    for i in range(history.shape[2]):
+        history[clock.kept, U, i], history[clock.kept, V, i] = desk.nodes[U, i], desk.nodes[V, i]
+    clock.kept += 1
+    clock.steps += 1
+
+
+@inlined
+def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, float]:
+    """Return how far outputs moved in the window, how far the drift would take them, and the full scale."""
+    clock, nodes, laws, taus = desk.clock, desk.nodes, lanes(rules.laws), lanes(rules.time_constants)
+    moved, drift, scale = spread(0), spread(0), spread(rules.swing)
+    for i in range(len(taus)):
+        u, v = nodes[U, i] + nodes[OFFSET, i], nodes[V, i]
+        slope = (nodes[U, i] - nodes[U_BEFORE, i]) / (clock.t - clock.opening)
+        ahead = output(laws, i, u + greater(LOOK_AHEAD * taus[i], horizon) * slope, clock.control)
+        rounding: Lanes = _ROUNDING * (abs(v) + laws[MIDPOINT, i])
+        moved = greater(moved, greater(nodes[V_MOST, i] - v, v - nodes[V_LEAST, i]) - rounding)
+        drift = greater(drift, abs(ahead - output(laws, i, u, clock.control)) - rounding)
+        scale = greater(scale, abs(v))
+    return float(largest(moved)), float(largest(drift)), float(largest(scale))
+
+
+@inlined
+def _distance(desk: Desk, sample: int) -> float:
+    distance = spread(0)
+    for i in range(desk.nodes.shape[1]):
+        distance = greater(distance, abs(desk.history[sample, V, i] - desk.nodes[V, i]))
+    return float(largest(distance))
+
+
+@inlined
+def _entry_time(desk: Desk, limit: float) -> float:
+    """Return when the outputs last came within `limit` of where they are."""
+    inside = 0.0
+    for k in range(desk.clock.kept - 2, -1, -1):
+        distance = _distance(desk, k)
+        if distance > limit:
+            # The approach is exponential.
+            along = np.log(distance / limit) / np.log(distance / (inside + 1e-3 * limit))
+            return desk.times[k] + min(along, 1.0) * (desk.times[k + 1] - desk.times[k])
+        inside = distance
+    return 0.0
