@@ -1,31 +1,23 @@
 """A network or a circuit of behavioural neurons, as a system for the stepper."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.batch import wires
 from hopfield_vlsi.batch.job import Desk, Job, Rules
-from hopfield_vlsi.batch.lanes import padded, width_of, zeros
-from hopfield_vlsi.batch.neurons import CAPACITANCE, SHARE, Chip, Parts, Stages, turn
+from hopfield_vlsi.batch.kernel import Chip, Parts, turn
+from hopfield_vlsi.batch.lanes import LANES, padded, width_of, zeros
+from hopfield_vlsi.batch.neurons import CAPACITANCE, GUESS, Stages
 from hopfield_vlsi.batch.runs import System, Turn
-from hopfield_vlsi.batch.synapses import (
-    SHARED,
-    WIRED,
-    Multiply,
-    Synapses,
-    best_layout,
-    laid_out,
-    shared_product,
-)
+from hopfield_vlsi.batch.synapses import SPARSE, STRUCTURED, WIRED, best_layout, laid_out, runs_abreast
 from hopfield_vlsi.hardware.variation import NEURON_DRAWS, places, tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.weights import StructuredWeights, synapse_count
+from hopfield_vlsi.model.weights import StructuredWeights
 
 _NONE = np.zeros(0, np.int64)
 _NO_LADDERS = wires.Ladders(_NONE, zeros(0), _NONE, _NONE)
@@ -33,15 +25,17 @@ _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
 
 
 def network_system(network: Network) -> System:
-    weights: Any = network.weights
-    structured = isinstance(weights, StructuredWeights)
-    layout = SHARED if structured else best_layout(weights.shape, synapse_count(weights), shared=True)
-    entries = sparse.coo_array(weights.shape if layout == SHARED else weights)
+    weights = network.weights
+    if isinstance(weights, StructuredWeights):
+        layout, entries = STRUCTURED, sparse.coo_array(weights.shape)
+    else:
+        entries = sparse.coo_array(weights)
+        layout = best_layout(weights.shape, entries.nnz, shared=True)
     synapses = laid_out(layout, weights.shape, entries.row, entries.col, entries.data, entries.row)
     none = np.zeros(network.size)
     neurons = _neurons(network.leak, network.tau, network.bias, none, none)
     parts = Parts(Stages(), neurons, synapses, _NO_LADDERS, False, _NO_SPREAD)
-    return _system(network, parts, weights, [1 / network.gain])
+    return _system(network, parts, [1 / network.gain])
 
 
 def circuit_system(circuit: Circuit, varied: Hardware | None = None, seed: int = 0) -> System:
@@ -65,20 +59,20 @@ def circuit_system(circuit: Circuit, varied: Hardware | None = None, seed: int =
         tolerances(varied, np.abs(siemens).max(initial=0), seed) if varied else _NO_SPREAD,
     )
     swing, reach = np.full(size, circuit.swing), 1 / circuit.gain
-    scales = [reach] + [swing] * max(stages.amplifier, stages.inverter) + [reach] * bool(stages.opamp)
-    shared = sparse.csr_array((siemens, (rows, sources)), shape) if layout == SHARED else None
-    return _system(circuit, parts, shared, scales)
+    amplifiers = max(stages.amplifier, stages.inverter)
+    opamps = max(stages.opamp, stages.pin, amplifiers) - amplifiers
+    return _system(circuit, parts, [reach] + [swing] * amplifiers + [reach] * opamps)
 
 
 def _stages(circuit: Circuit) -> Stages:
     amplifier, integrating = circuit.amplifier, circuit.topology == "virtual-ground"
-    poles = np.array(
-        [amplifier.bandwidth or 0, amplifier.inverter_delay, integrating and amplifier.bandwidth or 0]
-    )
-    planes = np.cumsum(poles > 0) * (poles > 0)
+    shunt = amplifier.input_capacitance + 2 * circuit.size * circuit.wires.capacitance
+    opamp = integrating and amplifier.bandwidth
+    pin = opamp and amplifier.output_resistance and shunt
+    poles = np.array([bool(each) for each in (amplifier.bandwidth, amplifier.inverter_delay, opamp, pin)])
     return Stages(
         integrating,
-        *planes.tolist(),
+        *(np.cumsum(poles) * poles).tolist(),
         omega=2 * np.pi * (amplifier.bandwidth or 0.0),
         slew_rate=float(amplifier.slew_rate or np.inf),
         rail=float(amplifier.rail or np.inf),
@@ -86,7 +80,8 @@ def _stages(circuit: Circuit) -> Stages:
         inverter_delay=float(amplifier.inverter_delay),
         opamp_gain=float(amplifier.opamp_gain),
         output_resistance=float(amplifier.output_resistance),
-        shunt=float(amplifier.input_capacitance + 2 * circuit.size * circuit.wires.capacitance),
+        shunt=float(shunt),
+        pin_farads=float(amplifier.input_capacitance),
     )
 
 
@@ -96,10 +91,9 @@ def _neurons(*rows: Array) -> Array:
     return neurons
 
 
-def _system(model: Network | Circuit, parts: Parts, shared: Any, scales: list[Array]) -> System:
-    multiply, rows = shared_product(shared) if parts.synapses.layout == SHARED else (None, 1)
-    matrix = None if parts.varied else _fixed_matrix(parts)
-    return System(model, np.array(scales), partial(_worker, parts, matrix, multiply, rows), rows)
+def _system(model: Network | Circuit, parts: Parts, scales: list[Array]) -> System:
+    matrix, rows = (None, 1) if parts.varied else (_fixed_matrix(parts), runs_abreast(parts.synapses, model.size))
+    return System(model, np.array(scales), partial(_worker, model, parts, matrix), rows)
 
 
 def _fixed_matrix(parts: Parts) -> Array:
@@ -116,24 +110,28 @@ def _wired_matrix(parts: Parts) -> Array:
     )
 
 
-def _worker(parts: Parts, matrix: Array | None, multiply: Multiply | None, rows: int) -> Turn:
+def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, rows: int) -> Turn:
     """Set aside one thread's memory."""
-    synapses: Synapses = parts.synapses
-    width, siemens = parts.neurons.shape[1], zeros(len(synapses.nominal) * parts.varied)
+    synapses, size, width = parts.synapses, model.size, width_of(model.size)
+    siemens = zeros(len(synapses.nominal) * parts.varied)
     if matrix is None:
         matrix = _wired_matrix(parts) if synapses.layout == WIRED else siemens
-    neurons, draws, scratch = (
-        zeros(SHARE + 1, width),
-        zeros(NEURON_DRAWS, width),
-        wires.scratch_for(parts.ladders),
+    chip = Chip(
+        neurons=zeros(GUESS + 1, width),
+        draws=zeros(NEURON_DRAWS, width),
+        siemens=siemens,
+        matrix=matrix,
+        scratch=wires.scratch_for(parts.ladders),
+        across=zeros((width + synapses.inputs) * (synapses.layout == SPARSE), LANES),
+        signals=zeros(rows, 3 * width),
+        currents=zeros(rows, 2 * width),
+        guesses=np.zeros(1, np.int64),
     )
-    chip = Chip(neurons, draws, siemens, matrix, scratch, zeros(rows, 3 * width), zeros(rows, 2 * width))
 
     def work(rules: Rules, job: Job, desks: Desk) -> bool:
         busy = turn(parts, chip, rules, job, desks)
-        if busy and multiply:
-            with np.errstate(over="ignore", invalid="ignore"):  # the stepper rejects such a step
-                multiply(chip.signals, chip.currents)
+        if busy and isinstance(model, Network) and isinstance(model.weights, StructuredWeights):
+            chip.currents[:, :size] = model.weights.apply(chip.signals[:, :size])
         return busy
 
     return work

@@ -18,6 +18,7 @@ from hopfield_vlsi.ode.weights import WeightsSystem
 _RTOL = 1e-6
 _WIDEST_TIME_CONSTANTS = 1e5
 _HEAVIEST_WIRES = 300
+_MOST_WIRED_NEURONS = 3000
 _SINGLE_PRECISION = 1e18
 
 
@@ -31,8 +32,8 @@ def obstacle(model: Network | Circuit) -> str | None:
     if isinstance(model, Network):
         return None
     ohms, wires = model.amplifier.output_resistance, model.wires
-    if ohms and model.topology == "virtual-ground":
-        return "output_resistance on virtual ground"
+    if (ohms or wires.resistance) and model.size > _MOST_WIRED_NEURONS:
+        return f"output_resistance or wire_resistance on more than {_MOST_WIRED_NEURONS} neurons"
     if max(wire_delay(model), ohms * model.size * wires.capacitance) >= NEGLIGIBLE_DELAY * taus.min():
         return "wire_capacitance whose delay shows"
     if wires.resistance * model.size * model.node_conductance.max() > _HEAVIEST_WIRES:

@@ -1,11 +1,13 @@
-"""The equations of behavioural neurons, and the kernel that steps them.
+"""The equations of behavioural neurons, sixteen at a time.
 
-The slow plane x is the voltage on each capacitor. Each pole adds a fast plane: the amplifiers, the inverters,
-the integrating op-amps. With s on the summing node and the current i that the synapses would pass into 0 V::
+The slow plane x is the charge on each summing node, in volts across its capacitor. Each pole adds a fast plane.
+With s on the summing node, and the current ``i - load s`` from the synapses::
 
     passive:          C dx/dt = bias + (i - load s) - leak u,          u = s = x
-    virtual ground:   C dx/dt = bias - (i - load s) - leak (u - s),    s = -u / A, or share (u - x) with a pole
+    virtual ground:   C dx/dt = bias - (i - load s) - leak (u - s),    s = -u / A
 
+An op-amp with a pole has a source o with ``do/dt = -omega (s + o / A)``, and then ``s = share (u - x)``. Its pin
+u follows ``o + output_resistance (i - bias)``, delayed by any capacitance to ground.
 A network is a passive circuit whose synapses are no load.
 """
 
@@ -13,38 +15,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.batch import wires
-from hopfield_vlsi.batch.job import BIAS, IDLE, OFFSET, POINT, RATES, Desk, Job, Rules, U, V, desk_at
-from hopfield_vlsi.batch.lanes import Lanes, clip, inlined, kernel, lanes, spread
-from hopfield_vlsi.batch.laws import output
-from hopfield_vlsi.batch.stepper import advance
-from hopfield_vlsi.batch.synapses import (
-    SHARED,
-    SPARSE,
-    WIRED,
-    Synapses,
-    dense_product,
-    row_loads,
-    sparse_product,
-)
-from hopfield_vlsi.hardware import variation
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.batch.job import BIAS, OFFSET, POINT, RATES, Desk, U, V
+from hopfield_vlsi.batch.lanes import Lanes, clip, greater, inlined, largest, spread
+from hopfield_vlsi.batch.laws import GAIN, output
 
-LEAK, CAPACITANCE, STEADY_BIAS, INPUT_OFFSET, LOAD, PER_FARAD, SHARE = range(7)
-_STAGES_PER_TURN = 50_000_000  # divided by the matrix's vectors; Python then gets to see an interrupt
+LEAK, CAPACITANCE, STEADY_BIAS, INPUT_OFFSET, LOAD, PER_FARAD, SHARE, GUESS = range(8)
+"""The rows of a chip's `neurons`. GUESS is the current i that the op-amps were last solved for."""
 
 
 class Stages(NamedTuple):
     """What all the neurons share, in SI units.
 
-    `amplifier`, `inverter` and `opamp` number the state planes of those that have a pole, and are 0 otherwise.
-    `shunt` is the farads from a summing node to ground.
+    `amplifier`, `inverter`, `opamp` and its `pin` number the state planes of those that have a pole, and are
+    0 otherwise. `shunt` is the farads from a summing node to ground, and `pin_farads` from an op-amp's pin.
     """
 
     integrating: bool = False
     amplifier: int = 0
     inverter: int = 0
     opamp: int = 0
+    pin: int = 0
     omega: float = 0.0
     slew_rate: float = np.inf
     rail: float = np.inf
@@ -53,95 +43,16 @@ class Stages(NamedTuple):
     opamp_gain: float = np.inf
     output_resistance: float = 0.0
     shunt: float = 0.0
-
-
-class Parts(NamedTuple):
-    """A nominal circuit. `neurons` has rows from LEAK to LOAD; with `varied`, each chip is drawn from it."""
-
-    stages: Stages
-    neurons: Array
-    synapses: Synapses
-    ladders: wires.Ladders
-    varied: bool
-    tolerances: variation.Tolerances
-
-
-class Chip(NamedTuple):
-    """The chip being run, the `signals` of each run on it, and the `currents` that they cause."""
-
-    neurons: Array
-    draws: Array
-    siemens: Array
-    matrix: Array
-    scratch: wires.Scratch
-    signals: Array
-    currents: Array
-
-
-@kernel
-def turn(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
-    """Step until SHARED synapses must be applied or it is time for a break; return whether work is left."""
-    synapses = parts.synapses
-    for _ in range(
-        1 if synapses.layout == SHARED else 1 + _STAGES_PER_TURN // (len(chip.matrix) // 16 + 200)
-    ):
-        busy = False
-        for row in range(len(desks.clock)):
-            desk, signals, currents = desk_at(desks, row), chip.signals[row], chip.currents[row]
-            if desk.clock.run != IDLE:
-                _charge(parts, lanes(chip.neurons), desk, lanes(signals), lanes(currents))
-            if not advance(rules, job, desk):
-                continue
-            busy = True
-            if desk.clock.fresh:
-                if parts.varied or desk.clock.run == 0:
-                    _make(parts, chip, job.chips[desk.clock.run])
-                _start(parts.stages, lanes(chip.neurons), lanes(rules.laws), desk)
-            _amplify(parts.stages, lanes(chip.neurons), lanes(rules.laws), desk, lanes(signals))
-            if synapses.layout == SPARSE:
-                sparse_product(synapses, chip.matrix, signals, currents)
-            elif synapses.layout != SHARED:
-                pins = 2 if desk.clock.stage == 0 and parts.stages.output_resistance else 1
-                dense_product(chip.matrix, synapses.inputs, signals, currents, pins * desk.nodes.shape[1])
-        if not busy:
-            return False
-    return True
+    pin_farads: float = 0.0
 
 
 @inlined
-def _make(parts: Parts, chip: Chip, number: int) -> None:
-    stages, synapses = parts.stages, parts.synapses
-    nominal, neurons, draws = lanes(parts.neurons), lanes(chip.neurons), lanes(chip.draws)
-    variation.draw_neurons(parts.tolerances, number, chip.draws)
-    if parts.varied:
-        variation.draw_synapses(parts.tolerances, number, synapses.places, synapses.nominal, chip.siemens)
-        row_loads(synapses, chip.siemens, chip.neurons[LOAD])
-        if synapses.layout == WIRED:
-            wires.reduce(parts.ladders, chip.siemens, chip.scratch, chip.matrix)
-    for i in range(neurons.shape[1]):
-        neurons[LEAK, i] = nominal[LEAK, i] / draws[variation.LEAK, i]
-        neurons[INPUT_OFFSET, i] = nominal[INPUT_OFFSET, i] + draws[variation.OFFSET, i]
-        neurons[STEADY_BIAS, i] = nominal[STEADY_BIAS, i] * draws[variation.BIAS, i]
-        load = neurons[LOAD, i] if parts.varied else nominal[LOAD, i]
-        farads = nominal[CAPACITANCE, i] * draws[variation.CAPACITOR, i]
-        neurons[SHARE, i] = farads / (farads + stages.shunt)
-        if not stages.integrating:
-            farads += stages.shunt
-        else:
-            neurons[STEADY_BIAS, i] += draws[variation.OPAMP_OFFSET, i] * (load + neurons[LEAK, i])
-            if not stages.opamp:
-                farads += (farads + stages.shunt) / stages.opamp_gain
-        neurons[PER_FARAD, i] = 1 / farads
-        neurons[LOAD, i] = spread(0) if synapses.layout == WIRED else load
-
-
-@inlined
-def _start(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk) -> None:
+def start(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk) -> None:
     """Put everything else at rest, with the neurons held at their start."""
     point, count = desk.state[POINT], neurons.shape[1]
     for i in range(count):
         u = point[i]
-        desk.nodes[OFFSET, i] = neurons[INPUT_OFFSET, i]
+        desk.nodes[OFFSET, i], neurons[GUESS, i] = neurons[INPUT_OFFSET, i], spread(0)
         v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.clock.control)
         if stages.amplifier:
             point[stages.amplifier * count + i] = v
@@ -150,48 +61,38 @@ def _start(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk) -> None:
         if stages.opamp:
             point[stages.opamp * count + i] = u
             point[i] = u + u / (stages.opamp_gain * neurons[SHARE, i])
+        if stages.pin:
+            point[stages.pin * count + i] = u - point[i] * _pin(stages, neurons[SHARE, i])[1]
 
 
 @inlined
-def _amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: Lanes) -> None:
-    """Follow each neuron from its capacitor to its outputs, solving each pole's implicit stage on the way."""
+def amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: Lanes) -> None:
+    """Fill the three planes of `signals`: the outputs, the inverse outputs and the summing nodes."""
     point, rates, count = desk.state[POINT], desk.state[RATES + desk.clock.stage], neurons.shape[1]
-    lag, omega, slew = desk.clock.lag, stages.omega, stages.slew_rate
+    lag = desk.clock.lag
     for i in range(count):
         u = s = point[i]
         if stages.opamp:
-            k, share = stages.opamp * count + i, neurons[SHARE, i]
-            pull = omega * (share + 1 / stages.opamp_gain)
-            rate = (omega * share * (u - point[k]) - omega / stages.opamp_gain * point[k]) / (1 + lag * pull)
-            follow = omega / (1 + lag * omega)
-            rate = clip(rate, follow * (-stages.rail - point[k]), follow * (stages.rail - point[k]))
-            rates[k] = clip(rate, -slew, slew)
-            u, s = point[k] + lag * rates[k], share * (point[k] - u + lag * rates[k])
+            u, s = _integrator(stages, neurons, desk, i)
         elif stages.integrating:
             s = -1 / stages.opamp_gain * u
         v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.clock.control)
         if stages.amplifier:
-            v = _follow(point, rates, stages.amplifier * count + i, v, 1 / omega, lag, slew)
+            k = stages.amplifier * count + i
+            rates[k] = _slewed(stages, (v - point[k]) * (1 / (1 / stages.omega + lag)))
+            v = point[k] + lag * rates[k]
         inverse = -stages.inverter_gain * v
         if stages.inverter:
-            inverse = _follow(
-                point, rates, stages.inverter * count + i, inverse, stages.inverter_delay, lag, slew
-            )
+            k = stages.inverter * count + i
+            rates[k] = _slewed(stages, (inverse - point[k]) * (1 / (stages.inverter_delay + lag)))
+            inverse = point[k] + lag * rates[k]
         desk.nodes[U, i], signals[i], signals[count + i], signals[2 * count + i] = u, v, inverse, s
 
 
 @inlined
-def _follow(
-    point: Lanes, rates: Lanes, k: int, target: Lanes, delay: float, lag: float, slew: float
-) -> Lanes:
-    rates[k] = clip((target - point[k]) * (1 / (delay + lag)), -slew, slew)
-    return point[k] + lag * rates[k]
-
-
-@inlined
-def _charge(parts: Parts, neurons: Lanes, desk: Desk, signals: Lanes, currents: Lanes) -> None:
-    """Turn the synapses' currents into the capacitors' rates."""
-    stages, nodes, count = parts.stages, desk.nodes, neurons.shape[1]
+def charge(stages: Stages, neurons: Lanes, desk: Desk, signals: Lanes, currents: Lanes) -> None:
+    """Turn the currents into the summing nodes into rates, and those into the amplifiers into pin voltages."""
+    nodes, count = desk.nodes, neurons.shape[1]
     for i in range(count):
         u, s = nodes[U, i], signals[2 * count + i]
         current = currents[i] - neurons[LOAD, i] * s
@@ -201,3 +102,50 @@ def _charge(parts: Parts, neurons: Lanes, desk: Desk, signals: Lanes, currents: 
         desk.state[RATES + desk.clock.stage, i] = current * neurons[PER_FARAD, i]
         if desk.clock.stage == 0:
             nodes[V, i] = signals[i] + stages.output_resistance * currents[count + i]
+
+
+@inlined
+def revise_guess(stages: Stages, neurons: Lanes, laws: Lanes, currents: Lanes) -> float:
+    """Take the synapses' currents as the op-amps' load. Return the change, against the amplifiers' range."""
+    change = spread(0)
+    for i in range(neurons.shape[1]):
+        change = greater(change, abs(currents[i] - neurons[GUESS, i]) * laws[GAIN, i])
+        neurons[GUESS, i] = currents[i]
+    return stages.output_resistance * largest(change)
+
+
+@inlined
+def _integrator(stages: Stages, neurons: Lanes, desk: Desk, i: int) -> tuple[Lanes, Lanes]:
+    """Solve the implicit stage of an op-amp and its pin, ``u = rest + follows o``. Return u and s."""
+    point, rates, count = desk.state[POINT], desk.state[RATES + desk.clock.stage], neurons.shape[1]
+    lag, omega, share, x = desk.clock.lag, stages.omega, neurons[SHARE, i], point[i]
+    drop = stages.output_resistance * (neurons[GUESS, i] - neurons[STEADY_BIAS, i] - desk.nodes[BIAS, i])
+    rest, follows, held, delay = drop, spread(1), x, x
+    if stages.pin:
+        delay, coupling = _pin(stages, share)
+        held, follows = point[stages.pin * count + i] + coupling * x, lag / (lag + delay)
+        rest = held + follows * (drop - held)
+    k, leak = stages.opamp * count + i, 1 / stages.opamp_gain
+    source = point[k]
+    rate = omega * (share * (x - follows * source - rest) - leak * source)
+    rate /= 1 + lag * omega * (share * follows + leak)
+    # An op-amp nears its rail no faster than its own pole.
+    pace = omega / (1 + lag * omega)
+    rates[k] = _slewed(stages, clip(rate, pace * (-stages.rail - source), pace * (stages.rail - source)))
+    source += lag * rates[k]
+    if stages.pin:
+        rates[stages.pin * count + i] = (source + drop - held) / (lag + delay)
+    u = rest + follows * source
+    return u, share * (u - x)
+
+
+@inlined
+def _pin(stages: Stages, share: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the delay at an op-amp's pin, and the part of x that the capacitors couple onto it."""
+    farads = stages.shunt * share + stages.pin_farads
+    return stages.output_resistance * farads, stages.shunt * share / farads
+
+
+@inlined
+def _slewed(stages: Stages, rate: Lanes) -> Lanes:
+    return clip(rate, -stages.slew_rate, stages.slew_rate)

@@ -38,14 +38,14 @@ Turn = Callable[[Rules, Job, Desk], bool]
 class System:
     """Equations for the stepper.
 
-    `model` gives the laws and time constants by which settling is judged. `scales`, shape (planes, N), is each
-    state's typical size; the first `slow` planes are stepped explicitly. Each call of `worker` gives a `Turn`
-    with memory of its own, which works on `rows` runs side by side.
+    `model` gives the laws and time constants by which settling is judged. `scales`, shape (planes, N), is
+    each state's typical size; the first `slow` planes are stepped explicitly. ``worker(k)`` gives a `Turn` with
+    memory of its own, which works on k runs side by side; k is at most `rows`.
     """
 
     model: Network | Circuit
     scales: Array
-    worker: Callable[[], Turn]
+    worker: Callable[[int], Turn]
     rows: int = 1
     slow: int = 1
 
@@ -108,7 +108,8 @@ def waveforms(system: System, runs: Runs) -> Trajectory | None:
 def _run(
     system: System, rules: Rules, runs: Runs, samples: int, cancelled: Event | None = None
 ) -> tuple[Job, Desk]:
-    run, turn = runs.transient, system.worker()
+    run, rows = runs.transient, min(system.rows, len(runs.numbers))
+    turn = system.worker(rows)
     count, size, width = len(runs.numbers), system.model.size, len(rules.time_constants)
     job = Job(
         chips=np.arange(runs.numbers.start, runs.numbers.stop) * runs.by_chip,
@@ -124,9 +125,10 @@ def _run(
     )
 
     def complete(rules: Rules, job: Job) -> Desk:
-        desks, job.taken[0] = empty_desks(system.rows, rules, samples), 0
-        while not (cancelled and cancelled.is_set()) and turn(rules, job, desks):
-            pass
+        desks, job.taken[0] = empty_desks(rows, rules, samples), 0
+        with np.errstate(over="ignore", invalid="ignore"):  # the stepper rejects such a step
+            while not (cancelled and cancelled.is_set()) and turn(rules, job, desks):
+                pass
         return desks
 
     if _noise_lasts(run) and run.stop is None:
