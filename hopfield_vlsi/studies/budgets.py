@@ -1,0 +1,274 @@
+"""The loosest tolerances that meet a target yield, and what limits the yield."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hopfield_vlsi.errors import InputError, UnsupportedError
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.studies.axes import Key, find_key
+from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.ladders import DEFAULT_KEYS, OTHER_KEYS, is_coarse, ladder
+from hopfield_vlsi.studies.reference import cautions, required_standard
+from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, Runner, StudyOptions, chip_count, running
+from hopfield_vlsi.studies.standard import Standard
+from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, check_target
+
+LOSSES_SEEN = 20
+"""By default there are enough chips for this many to be lost at the target."""
+FRESH_FACTOR = 4
+"""A confirmation takes this many times the chips of the search."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The loosest `value` of one key with the others ideal, `confirmed` on fresh chips.
+
+    It is None if no value that was `tried` meets the target. Every tighter one that was tried meets it too.
+    `fails_at` is the first looser value that did not, or None if the scan ran out of values.
+    """
+
+    key: Key
+    value: float | None
+    fails_at: float | None
+    confirmed: Estimate | None
+    tried: tuple[tuple[float, Estimate], ...]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "value": self.value,
+            "unit": self.key.unit,
+            "fails_at": self.fails_at,
+            "confirmed": self.confirmed and self.confirmed.summary(),
+            "tried": [{"value": value, **estimate.summary()} for value, estimate in self.tried],
+        }
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The yield `without` one imperfection, and with that one `alone`."""
+
+    name: str
+    without: Estimate
+    alone: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Budget:
+    """Each key's `limits` alone, and `hardware` that holds them all together, `confirmed` on fresh chips.
+
+    Where even ideal values of the keys miss the target, there are no limits and `hardware` is None.
+    `causes` rank the imperfections of the design as written or, if that loses no chip, of `hardware`.
+    """
+
+    design: Design
+    options: StudyOptions
+    standard: Standard
+    target: float
+    as_written: Estimate
+    limits: tuple[Limit, ...]
+    hardware: Hardware | None
+    confirmed: Estimate
+    causes: tuple[Cause, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def together(self) -> dict[str, float | None]:
+        """Each key's value in `hardware`; None where it has to be ideal."""
+        return {limit.key.name: getattr(self.hardware, limit.key.name) or None for limit in self.limits}
+
+    @property
+    def verdict(self) -> str:
+        return self.confirmed.verdict(self.target)
+
+    @property
+    def ranked_in(self) -> str:
+        return (
+            "the design as written" if self.as_written.share < 1 or not self.hardware else "the joint budget"
+        )
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "target": self.target,
+            "verdict": self.verdict,
+            "confidence": self.options.confidence,
+            "engine": self.options.engine,
+            "good_when": self.standard.describe(),
+            "as_written": self.as_written.summary(),
+            "singly": {limit.key.name: limit.summary() for limit in self.limits},
+            "together": self.hardware and self.together,
+            "confirmed": self.confirmed.summary(),
+            "ranked_in": self.ranked_in,
+            "ranking": [
+                {"key": cause.name, "yield_without": cause.without.share, "yield_alone": cause.alone.share}
+                for cause in self.causes
+            ],
+            "notes": list(self.notes),
+        }
+
+
+def budget(
+    design: Design | Subject,
+    target: float = 0.99,
+    chips: int | None = None,
+    *,
+    keys: Sequence[str] = DEFAULT_KEYS,
+    options: StudyOptions = DEFAULT_OPTIONS,
+) -> Budget:
+    """Find the loosest values of `keys` at which the whole interval of the yield meets `target`.
+
+    The rest of the design's hardware stays as it is written. Each value is tried on the same `chips`.
+    """
+    design = Design.of(design)
+    chips, chosen = _enough_chips(chips, target, options.confidence), _keys(design, keys)
+    names = [key.name for key in chosen]
+    with running(design, options, ("budget", target, chips, names)) as runner:
+        standard = required_standard(design, runner, names)
+        search = _Search(design, design.hardware.without(*names), standard, runner, target, chips)
+        notes = cautions(search.built({}), standard, runner)
+        as_written, confirmed = search.measure([design.hardware, search.base])
+        limits, hardware = [], None
+        if search.meets(confirmed):
+            for done, key in enumerate(chosen):
+                options.progress(done, len(chosen) + 2)
+                try:
+                    limits.append(search.singly(key))
+                except UnsupportedError as error:
+                    notes.append(f"{key.name} is left out: {error}")
+            options.progress(len(chosen), len(chosen) + 2)
+            hardware, confirmed = search.together(limits)
+        if not search.meets(confirmed):
+            limits, hardware = [], None
+            notes.append(f"the target is not met even with {', '.join(names)} ideal")
+        options.progress(len(chosen) + 1, len(chosen) + 2)
+        causes = search.causes(design.hardware if as_written.share < 1 else hardware or design.hardware)
+    return Budget(
+        design,
+        options,
+        standard,
+        target,
+        as_written,
+        tuple(limits),
+        hardware,
+        confirmed,
+        causes,
+        tuple(notes),
+    )
+
+
+@dataclass
+class _Search:
+    """`base` is the design's hardware with every budgeted key ideal."""
+
+    design: Design
+    base: Hardware
+    standard: Standard
+    runner: Runner
+    target: float
+    chips: int
+    confirmations: int = 0
+
+    def built(self, values: Mapping[str, Any]) -> Design:
+        return replace(self.design, hardware=replace(self.base, **values))
+
+    def meets(self, estimate: Estimate) -> bool:
+        return estimate.verdict(self.target) == "pass"
+
+    def measure(self, versions: Sequence[Hardware], chips: range | None = None) -> list[Estimate]:
+        chips = chips or range(self.chips)
+        lots = [Lot(replace(self.design, hardware=each), self.standard, chips) for each in versions]
+        return estimates(lots, self.runner)
+
+    def confirm(self, hardware: Hardware) -> Estimate:
+        """Measure on chips that have had no part in any choice so far."""
+        first = self.chips * (1 + FRESH_FACTOR * self.confirmations)
+        self.confirmations += 1
+        return self.measure([hardware], range(first, first + FRESH_FACTOR * self.chips))[0]
+
+    def singly(self, key: Key) -> Limit:
+        """Loosen step by step to the first miss. Bisection could land beyond it, on a lucky value."""
+        rungs, tried = ladder(self.built({}), key.name), {}
+
+        def passes(rung: int) -> bool:
+            (tried[rung],) = self.measure([self.built({key.name: rungs[rung]}).hardware])
+            return self.meets(tried[rung])
+
+        coarse = [k for k, value in enumerate(rungs) if is_coarse(value)]
+        miss = next((k for k in coarse if not passes(k)), len(rungs))
+        skipped = range(max((k + 1 for k in coarse if k < miss), default=0), miss)
+        miss = next((k for k in skipped if not passes(k)), miss)
+        confirmed = None
+        while miss and not self.meets(
+            confirmed := self.confirm(self.built({key.name: rungs[miss - 1]}).hardware)
+        ):
+            miss -= 1
+        return Limit(
+            key,
+            rungs[miss - 1] if miss else None,
+            rungs[miss] if miss < len(rungs) else None,
+            confirmed if miss else None,
+            tuple((rungs[k], tried[k]) for k in sorted(tried)),
+        )
+
+    def together(self, limits: Sequence[Limit]) -> tuple[Hardware, Estimate]:
+        """Back every key off from its own limit until the target is met, then loosen each in turn."""
+        rungs = {}
+        for limit in limits:
+            if limit.value is not None:
+                values = ladder(self.built({}), limit.key.name)
+                rungs[limit.key.name] = values[values.index(limit.value) :: -1]
+
+        def hardware(back: Mapping[str, int]) -> Hardware:
+            """A key that is backed off past the end of its ladder is ideal."""
+            return self.built(
+                {name: rungs[name][k] for name, k in back.items() if k < len(rungs[name])}
+            ).hardware
+
+        def passes(back: Mapping[str, int]) -> bool:
+            return self.meets(self.measure([hardware(back)])[0])
+
+        def tightened(back: Mapping[str, int]) -> dict[str, int]:
+            return {name: k + 1 + k // 4 for name, k in back.items()}
+
+        back = dict.fromkeys(rungs, 0)
+        while not passes(back):
+            back = tightened(back)
+        movable = list(rungs)
+        while movable:
+            name = movable.pop(0)
+            if back[name] and passes(looser := back | {name: back[name] - 1}):
+                back = looser
+                movable.append(name)
+        while not self.meets(confirmed := self.confirm(hardware(back))) and hardware(back) != self.base:
+            back = tightened(back)
+        return hardware(back), confirmed
+
+    def causes(self, hardware: Hardware) -> tuple[Cause, ...]:
+        """Rank by the yield that returns when an imperfection goes, then by the yield that it costs alone."""
+        names = hardware.effects()
+        without = self.measure([hardware.without(name) for name in names])
+        alone = self.measure([hardware.without(*set(names) - {name}) for name in names])
+        causes = map(Cause, names, without, alone)
+        return tuple(sorted(causes, key=lambda cause: (-cause.without.share, cause.alone.share)))
+
+
+def _enough_chips(chips: int | None, target: float, confidence: float) -> int:
+    check_target(target)
+    chips = chip_count(max(DEFAULT_CHIPS, round(LOSSES_SEEN / (1 - target))) if chips is None else chips)
+    if chips < (least := math.ceil(math.log((1 - confidence) / 2) / math.log(target))):
+        raise InputError(
+            f"{chips:,} chips cannot show a yield of {target:g}, even if all work; give {least:,} or more"
+        )
+    return chips
+
+
+def _keys(design: Design, names: Sequence[str]) -> list[Key]:
+    keys = list(dict.fromkeys(find_key(design, name) for name in names))
+    known = DEFAULT_KEYS + OTHER_KEYS
+    if not keys or any(key.name not in known for key in keys):
+        raise InputError(
+            f"cannot budget {', '.join(names) or 'nothing'}; choose from {', '.join(known)}, or use sweep"
+        )
+    return keys

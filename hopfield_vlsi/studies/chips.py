@@ -1,0 +1,55 @@
+"""Running numbered chips on any circuit engine."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hopfield_vlsi.errors import InputError, SimulatorError
+from hopfield_vlsi.hardware.build import Build
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.trajectory import Outcomes, Status
+from hopfield_vlsi.spice import process
+
+
+def nominal(design: Design) -> Design:
+    """Return the design with no chip-to-chip variation and no noise in its hardware."""
+    return replace(design, hardware=design.hardware.nominal())
+
+
+def varies(design: Design) -> bool:
+    """Whether one chip can differ from the next."""
+    return design.hardware != design.hardware.nominal() or design.transient.noise is not None
+
+
+def parts(design: Design) -> Build:
+    from hopfield_vlsi.engines.bench import Bench  # slow to load, and a plain yield can do without it
+
+    return Bench(design).build
+
+
+def run_chips(design: Design, engine: str, chips: range, seed: int, threads: int | None = None) -> Outcomes:
+    """A chip whose simulation breaks down has the status FAILED."""
+    # Each engine takes a while to load, so only the one that is asked for.
+    if engine == "fast":
+        from hopfield_vlsi.batch import engine as batch
+
+        return batch.run_chips(design, chips, seed, threads)
+    from hopfield_vlsi.engines.bench import Bench
+    from hopfield_vlsi.engines.run import ODE_RTOL, outcomes_of
+
+    if engine == "ngspice":
+        process.executable()
+    count = len(chips)
+    outputs, time = np.zeros((count, design.model.size)), np.zeros(count)
+    status = np.full(count, Status.FAILED, np.int8)
+    for k, chip in enumerate(chips):
+        bench = Bench(design, seed, chip)
+        _ = bench.circuit  # a design that cannot be built is bad input, not a failed chip
+        try:
+            end = outcomes_of([bench.run_ngspice() if engine == "ngspice" else bench.run_ode(ODE_RTOL)])
+        except (SimulatorError, InputError):
+            if not varies(design):
+                raise
+            continue
+        outputs[k], status[k], time[k] = end.outputs[0], end.status[0], end.time[0]
+    return Outcomes(outputs, status, time)

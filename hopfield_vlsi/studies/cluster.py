@@ -1,0 +1,27 @@
+"""A Dask cluster as an executor for studies."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+from hopfield_vlsi.errors import InputError, SimulatorError
+
+
+@contextmanager
+def dask_executor(address: str, timeout: float = 10.0) -> Iterator[Executor]:
+    """Connect to a running scheduler within `timeout` seconds. Dask reruns the work of a worker that dies."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("a scheduler needs Dask; pip install 'hopfield_vlsi[dask]'") from None
+    try:
+        client = Client(address, timeout=timeout, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address} ({error}); give its address, as tcp://HOST:8786"
+        ) from None
+    with client:
+        try:
+            yield client.get_executor(pure=False)
+        except KilledWorker as error:
+            raise SimulatorError(f"a chunk of chips killed every worker that tried it: {error}") from None

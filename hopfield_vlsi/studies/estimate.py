@@ -1,0 +1,40 @@
+"""A yield, with what is known of its uncertainty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hopfield_vlsi.studies.chips import varies
+from hopfield_vlsi.studies.runner import Lot, Progress, Runner
+from hopfield_vlsi.studies.standard import GRADES
+from hopfield_vlsi.studies.statistics import binomial_interval
+from hopfield_vlsi.studies.tally import Tally
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The `share` of good chips and its Clopper-Pearson `interval`, which has no width if all are alike."""
+
+    tally: Tally
+    interval: tuple[float, float]
+
+    @property
+    def share(self) -> float:
+        return self.tally.good / self.tally.chips
+
+    def verdict(self, target: float) -> str:
+        low, high = self.interval
+        return "pass" if low >= target else "fail" if high < target else "inconclusive"
+
+    def summary(self) -> dict[str, Any]:
+        counts = {grade: getattr(self.tally, grade) for grade in GRADES}
+        return {"yield": self.share, "interval": list(self.interval), "chips": self.tally.chips, **counts}
+
+
+def estimates(lots: Sequence[Lot], runner: Runner, progress: Progress | None = None) -> list[Estimate]:
+    def estimate(lot: Lot, tally: Tally) -> Estimate:
+        if varies(lot.design):
+            return Estimate(tally, binomial_interval(tally.good, tally.chips, runner.options.confidence))
+        return Estimate(tally, (tally.good / tally.chips,) * 2)
+
+    return list(map(estimate, lots, runner.tallies(lots, progress)))

@@ -1,0 +1,199 @@
+"""Yield and the nominal chip's behaviour over a grid of design values and corners."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.text import located
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
+from hopfield_vlsi.studies.axes import MAX_POINTS, Key, Value, changed, find_key
+from hopfield_vlsi.studies.chips import nominal, parts
+from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.reference import cautions, standard_of
+from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, Runner, StudyOptions, chip_count, running
+from hopfield_vlsi.studies.standard import GRADES, cases
+from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, check_target
+
+MAX_AXES = 3
+_INTENT = ("network", "circuit", "transient")
+"""Sections that say what the design should do. The others say how well it is built."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Each step along it has a value, a label, and the `settings` that it makes."""
+
+    name: str
+    unit: str
+    values: tuple[Value, ...]
+    labels: tuple[str, ...]
+    settings: tuple[dict[Key, Value], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """The yield at one step of each axis, and the `nominal` chip's grade and `reading` of its worst case."""
+
+    steps: tuple[int, ...]
+    estimate: Estimate
+    nominal: str
+    settling_time: float | None
+    reading: Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The `points` of the grid, with the last of the `axes` changing fastest."""
+
+    design: Design
+    options: StudyOptions
+    axes: tuple[Axis, ...]
+    points: tuple[Point, ...]
+    good_when: str
+    target: float | None
+    notes: tuple[str, ...]
+
+    @property
+    def yields(self) -> Array:
+        """The share of good chips, with one dimension per axis."""
+        return np.reshape([point.estimate.share for point in self.points], [len(a.values) for a in self.axes])
+
+    @property
+    def verdict(self) -> str | None:
+        """The worst verdict of any point, if there is a target."""
+        if self.target is None:
+            return None
+        verdicts = {point.estimate.verdict(self.target) for point in self.points}
+        return min(verdicts, key=["fail", "inconclusive", "pass"].index)
+
+    def values(self, point: Point) -> dict[str, Value]:
+        return {axis.name: axis.values[step] for axis, step in zip(self.axes, point.steps, strict=True)}
+
+    def summary(self) -> dict[str, Any]:
+        def row(point: Point) -> dict[str, Any]:
+            chip = point.reading.summary() | {"grade": point.nominal, "settling_time": point.settling_time}
+            return {"values": self.values(point), **point.estimate.summary(), "nominal": chip}
+
+        return {
+            "axes": [
+                {"name": axis.name, "unit": axis.unit, "values": list(axis.values)} for axis in self.axes
+            ],
+            "points": list(map(row, self.points)),
+            "confidence": self.options.confidence,
+            "engine": self.options.engine,
+            "good_when": self.good_when,
+            "target": self.target,
+            "verdict": self.verdict,
+            "notes": list(self.notes),
+        }
+
+
+def sweep(
+    design: Design | Subject,
+    values: Mapping[str, Any] | None = None,
+    chips: int = DEFAULT_CHIPS,
+    *,
+    corners: Mapping[str, Mapping[str, Any]] | None = None,
+    target: float | None = None,
+    options: StudyOptions = DEFAULT_OPTIONS,
+) -> Sweep:
+    """Run the same `chips` at every combination of `values` and `corners`.
+
+    Parameters
+    ----------
+    values : mapping
+        From a design's key to its values: ``{"gain": [2, 5], "offset_sigma": "1mV:10mV:4:log"}``.
+    corners : mapping
+        From a name to the values that it sets together: ``{"hot": {"temperature": 125}, "typical": {}}``.
+    """
+    design, chips = Design.of(design), chip_count(chips)
+    if target is not None:
+        check_target(target)
+    axes = _axes(design, values or {}, corners or {})
+    grid = list(product(*(range(len(axis.values)) for axis in axes)))
+    versions = [_version(design, axes, steps) for steps in grid]
+    swept = {key.name for axis in axes for step in axis.settings for key in step if key.section == "hardware"}
+    with running(design, options, ("sweep", chips, [axis.labels for axis in axes], sorted(swept))) as runner:
+        runner.ends((case, 0) for built, _ in versions for case in cases(nominal(built)))
+        standards = {
+            meant: standard_of(meant, runner, swept)
+            for meant in dict.fromkeys(meant for _, meant in versions)
+        }
+        lots = [Lot(built, standards[meant], range(chips)) for built, meant in versions]
+        measured = estimates(lots, runner, options.progress)
+        points = tuple(_point(*each, runner) for each in zip(grid, lots, measured, strict=True))
+        standard = max(standards.values(), key=lambda each: each.exists)
+        notes = cautions(design, standard, runner) if design in standards and standard.exists else []
+    if any(not lot.standard.exists for lot in lots):
+        notes.append(
+            "no bits: the design does not settle, or rests on its thresholds, so no chip can be good"
+        )
+    good_when = standard.describe() + (" at that point" if len(standards) > 1 else "")
+    return Sweep(design, options, axes, points, good_when, target, tuple(notes))
+
+
+def _axes(
+    design: Design, values: Mapping[str, Any], corners: Mapping[str, Mapping[str, Any]]
+) -> tuple[Axis, ...]:
+    axes = []
+    for name, given in values.items():
+        key = find_key(design, name)
+        steps = tuple(key.values(given))
+        axes.append(
+            Axis(str(key), key.unit, steps, tuple(map(key.show, steps)), tuple({key: v} for v in steps))
+        )
+    if corners:
+        settings = tuple(_corner(design, name, given) for name, given in corners.items())
+        axes.append(Axis("corner", "", tuple(corners), tuple(corners), settings))
+    if not 1 <= len(axes) <= MAX_AXES:
+        raise InputError(
+            f"a sweep has from 1 to {MAX_AXES} axes, not {len(axes)}; write each like gain=1,2,5"
+        )
+    keys = [key for axis in axes for key in {key for step in axis.settings for key in step}]
+    for key in keys:
+        if keys.count(key) > 1:
+            raise InputError(f"{key} is on two axes; keep it on one")
+    if (count := math.prod(len(axis.values) for axis in axes)) > MAX_POINTS:
+        raise InputError(f"the sweep has {count:,} points and the limit is {MAX_POINTS:,}; use fewer values")
+    return tuple(axes)
+
+
+def _corner(design: Design, name: str, given: Mapping[str, Any]) -> dict[Key, Value]:
+    with located(f"corner {name}"):
+        return {(key := find_key(design, label)): key.read(value) for label, value in given.items()}
+
+
+def _version(design: Design, axes: tuple[Axis, ...], steps: tuple[int, ...]) -> tuple[Design, Design]:
+    """Return the design at a point, and the design that its chips are held to: the same, built as written."""
+    place = list(zip(axes, steps, strict=True))
+    settings = {key: value for axis, step in place for key, value in axis.settings[step].items()}
+    with located("at " + ", ".join(f"{axis.name} = {axis.labels[step]}" for axis, step in place)):
+        meant = changed(design, {key: value for key, value in settings.items() if key.section in _INTENT})
+        built = changed(meant, {key: value for key, value in settings.items() if key.section not in _INTENT})
+        if built.hardware.effects():
+            parts(built)  # to refuse a point that cannot be built before any other is run
+    return built, meant
+
+
+def _point(steps: tuple[int, ...], lot: Lot, estimate: Estimate, runner: Runner) -> Point:
+    chip = nominal(lot.design)
+    ends = runner.ends((case, 0) for case in cases(chip))
+    badness, _, case = runner.first_chip(chip, lot.standard).worst[0]
+    settled = all(end.settled[0] for end in ends)
+    grade = "no bits" if settled and not lot.standard.exists else GRADES[int(badness)]
+    time = max(float(end.time[0]) for end in ends) if settled else None
+    return Point(steps, estimate, grade, time, _reading(cases(chip)[case], ends[case]))
+
+
+def _reading(design: Design, end: Outcomes) -> Reading:
+    """Read the end of a run as a waveform of one point, whose states play no part."""
+    rest = float(end.time[0]) if end.settled[0] else None
+    return read(design, Trajectory(end.time, end.outputs, end.outputs, rest))

@@ -1,0 +1,117 @@
+"""The share of a design's chips that work."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import whole
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.spice import process
+from hopfield_vlsi.studies import replay as replaying
+from hopfield_vlsi.studies.chips import varies
+from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.reference import cautions, required_standard
+from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, StudyOptions, chip_count, running
+from hopfield_vlsi.studies.standard import GRADES, Standard, cases
+
+if TYPE_CHECKING:
+    from hopfield_vlsi.spice.netlist import Netlist
+
+DEFAULT_CHIPS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Yield:
+    """The `estimate`, the `standard` that chips were held to, and their `replays` in ngspice."""
+
+    design: Design
+    options: StudyOptions
+    standard: Standard
+    estimate: Estimate
+    replays: tuple[replaying.Replay, ...]
+    target: float | None
+    notes: tuple[str, ...]
+
+    @property
+    def share(self) -> float:
+        return self.estimate.share
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.estimate.interval
+
+    @property
+    def worst(self) -> list[dict[str, Any]]:
+        """The chips furthest from the reference, each with its worst case."""
+        worst = self.estimate.tally.worst
+        return [{"chip": chip, "case": case, "grade": GRADES[int(badness)]} for badness, chip, case in worst]
+
+    @property
+    def agreement(self) -> float | None:
+        """The share of the replayed chips on which ngspice agrees."""
+        return sum(each.agrees for each in self.replays) / len(self.replays) if self.replays else None
+
+    @property
+    def verdict(self) -> str | None:
+        """Whether the whole interval meets the target, if there is one. ngspice must not disagree."""
+        if self.target is None:
+            return None
+        return self.estimate.verdict(self.target) if self.agreement in (None, 1) else "inconclusive"
+
+    def netlist(self, chip: int, case: int = 0) -> "Netlist":
+        """Return the deck of any chip, started on one of the problem's cases."""
+        from hopfield_vlsi.engines.bench import netlist
+
+        return netlist(cases(self.design)[case], self.options.seed, chip)
+
+    def summary(self) -> dict[str, Any]:
+        tally = self.estimate.tally
+        return self.estimate.summary() | {
+            "confidence": self.options.confidence,
+            "engine": self.options.engine,
+            "good_when": self.standard.describe(),
+            "target": self.target,
+            "verdict": self.verdict,
+            "slowest_good_chip": tally.slowest if tally.good else None,
+            "lost_by_case" if self.design.problem else "wrong_by_neuron": list(tally.misses),
+            "worst": self.worst,
+            "replay_agreement": self.agreement,
+            "replays": [asdict(each) for each in self.replays],
+            "notes": list(self.notes),
+        }
+
+
+def estimate_yield(
+    design: Design | Subject,
+    chips: int = DEFAULT_CHIPS,
+    *,
+    replay: int | None = None,
+    target: float | None = None,
+    options: StudyOptions = DEFAULT_OPTIONS,
+) -> Yield:
+    """Run chips 0 to ``chips - 1``, then `replay` some in ngspice: by default a few, if that is quick."""
+    design, chips = Design.of(design), chip_count(chips)
+    if target is not None:
+        check_target(target)
+    notes: list[str] = []
+    if options.engine == "ngspice":
+        replay = 0
+    elif replay is None:
+        replay, notes = replaying.default_replays(design)
+    elif whole("replay", replay) and options.executor is None:
+        process.executable()
+    if not varies(design):
+        notes.append("nothing varies, so every chip is the nominal one; set resistor_sigma or offset_sigma")
+    with running(design, options, ("yield", chips)) as runner:
+        lot = Lot(design, required_standard(design, runner), range(chips))
+        notes = cautions(design, lot.standard, runner) + notes
+        (estimate,) = estimates([lot], runner, options.progress)
+        replays = replaying.replay(lot, estimate.tally, replay, runner) if replay else ()
+    if disputed := [str(each.chip) for each in replays if not each.agrees]:
+        notes.append(f"ngspice disagrees on chips {', '.join(disputed)}; look into them with verify --chip")
+    return Yield(design, options, lot.standard, estimate, replays, target, tuple(notes))
+
+
+def check_target(target: float) -> None:
+    if not 0 < target < 1:
+        raise InputError(f"target is {target:g}; give a share between 0 and 1, such as 0.99 or 99%")
