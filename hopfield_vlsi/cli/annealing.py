@@ -28,7 +28,7 @@ Noise = Annotated[
 def design_in(
     file: Path, kind: type[Problem], build: Callable[..., Problem], options: dict[str, Any]
 ) -> Design:
-    """Load a design that holds a problem of that `kind`, or `build` one from the `options` that were given."""
+    """Load a design that holds a problem of that `kind`, or `build` one from the `options` given."""
     given = {name: value for name, value in options.items() if value is not None}
     with located(file):
         if file.suffix.lower() != ".toml":

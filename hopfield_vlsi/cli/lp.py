@@ -26,11 +26,12 @@ def lp(
     Parameters
     ----------
     file
-        A design (.toml), or a table: the objective and a 0, then each constraint and its upper limit, for x >= 0.
+        A design (.toml), or a table for x >= 0: the objective and a 0, then each constraint and its
+        upper limit.
     maximize
         Maximise a table's objective.
     duration
-        Length of the run in time constants; by default 4000.
+        Length of the run in time constants; by default 20000.
     engine
         SciPy, the batched engine, or ngspice on the netlist.
     """

@@ -4,13 +4,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
-from scipy import sparse
 
 from hopfield_vlsi.cli.annealing import Anneal, Noise, Optimum, design_in, report
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, Trials
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import read_graph, read_qubo
+from hopfield_vlsi.files.edges import read_ising, read_qubo
 from hopfield_vlsi.problems.ising import Ising
 from hopfield_vlsi.problems.qubo import Qubo
 from hopfield_vlsi.problems.spins import SpinProblem
@@ -52,8 +51,7 @@ def qubo(
             raise InputError(
                 "an Ising file is one problem, to be minimised; leave out --index and --maximize"
             )
-        couplings = sparse.csr_array(read_graph(file))
-        return Ising(couplings - sparse.diags_array(couplings.diagonal()), couplings.diagonal(), **annealing)
+        return Ising(*read_ising(file), **annealing)
 
     options = {"index": index, "maximize": maximize, "optimum": optimum, "anneal": anneal, "noise": noise}
     design = design_in(file, Ising if ising else SpinProblem, build, options)

@@ -55,6 +55,8 @@ def recall(
             stored, None if cue is None else read_cues(cue, stored.shape[1:]), seed=seed, **settings
         )
 
+    if len(patterns) > 1 and any(file.suffix.lower() == ".toml" for file in patterns):
+        raise InputError("a design names its own patterns; give one design, or files of patterns")
     if curves and (cue or noise is not None):
         raise InputError("--curves makes its own cues; leave out --cue and --noise")
     design = design_in(

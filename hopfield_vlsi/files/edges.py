@@ -11,13 +11,16 @@ from scipy import sparse
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.containers import FORMATS
 from hopfield_vlsi.files.delimited import parse_text
-from hopfield_vlsi.files.tables import read_matrix, read_table, read_text
+from hopfield_vlsi.files.limits import MAX_SIDE, at_most
+from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_text
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array
 
 MAX_NODES = 200_000
 _NUMBERS_ONLY = re.compile(r"[\s\"]*[-+\N{MINUS SIGN}]?\.?\d[-+\N{MINUS SIGN}\d\s.,;|\"eE]*(?:[#%].*)?")
 _STARTS_WITH_NUMBER = re.compile(r"[\s\",;|]*[-+]?\.?\d")
+_WEIGHT_NAMES = {"weight", "weights", "value", "cost"}
+_DIGIT = re.compile(r"\d")
 _CELL = re.compile(r"[^\s,;|\"]+")
 # DIMACS marks its lines with a letter, and NetworkX writes a weight as a dictionary.
 _DIMACS = re.compile(r"^(?:c(?: .*)?$|p +[a-z]+ |e )", re.MULTILINE)
@@ -54,27 +57,28 @@ class _Listing:
     """The lines of a text file, of which `rows` are those that begin with a number, counted from 0."""
 
     def __init__(self, text: str) -> None:
+        at_most(text.count("\n"), MAX_SIDE, "lines")
         self.lines = text.split("\n")
         rows = [k for k, line in enumerate(self.lines) if _STARTS_WITH_NUMBER.match(line)]
         # A title may begin with a number too.
         first = next((k for k, row in enumerate(rows) if _NUMBERS_ONLY.fullmatch(self.lines[row])), 0)
         self.rows = rows[first:]
 
+    def cells(self, row: int) -> list[str]:
+        return _CELL.findall(_bare(self.lines[self.rows[row]])) if row < len(self.rows) else []
+
     def counts(self, row: int) -> list[int]:
         """Return the whole numbers that make up a row; none if it is absent or holds anything else."""
-        line = self.lines[self.rows[row]] if row < len(self.rows) else ""
-        cells = _CELL.findall(re.split("[#%]", line)[0])
-        return (
-            [int(cell) for cell in cells] if all(re.fullmatch(r"[0-9]{1,18}", cell) for cell in cells) else []
-        )
+        cells = self.cells(row)
+        return list(map(int, cells)) if all(re.fullmatch(r"[0-9]{1,18}", cell) for cell in cells) else []
 
     def entries(self, start: int, stop: int) -> _Entries:
         """Parse the rows from `start` up to `stop`, and whatever lies between them."""
         top = self.rows[start - 1] + 1 if start else 0
         bottom = self.rows[stop] if stop < len(self.rows) else None
-        values = parse_text("\n" * top + "\n".join(self.lines[top:bottom]), None).values
-        lines = [row + 1 for row in self.rows[start:stop]][-len(values) :]
-        return _Entries(values, lines if len(lines) == len(values) else list(range(1, len(values) + 1)))
+        values = _weight_last(parse_text("\n" * top + "\n".join(self.lines[top:bottom]), None))
+        filled = [k for k, line in enumerate(self.lines[top:bottom], top + 1) if _DIGIT.search(_bare(line))]
+        return _Entries(values, filled[-len(values) :])
 
     def block(self, row: int, last: bool) -> tuple[sparse.csr_array, int]:
         """Return the matrix under the ``nodes entries`` line at `row`, and the row after its entries."""
@@ -115,6 +119,12 @@ def read_graph(path: str | Path) -> Any:
         return read_matrix(path) if _is_adjacency(entries.values) else _undirected(entries.matrix())
 
 
+def read_ising(path: str | Path) -> tuple[sparse.csr_array, Array]:
+    """Return the couplings and the field from a graph in which each spin's loop is its field."""
+    matrix = sparse.csr_array(read_graph(path))
+    return matrix - sparse.diags_array(matrix.diagonal()), matrix.diagonal()
+
+
 def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
     """Return Q, and whether its format means it to be maximised, as OR-Library's does.
 
@@ -135,10 +145,10 @@ def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
 
 
 def _or_library(listing: _Listing) -> list[sparse.csr_array]:
-    """Return every problem under a count of problems, or the one under a size line; none in another format."""
-    if len(listing.counts(0)) == 1 and len(listing.counts(1)) == 2 and _width(listing, 2) != 2:
+    """Return the problems under a count of them, or the one under a size line; none in another format."""
+    if len(listing.counts(0)) == 1 and len(listing.counts(1)) == 2 and len(listing.cells(2)) != 2:
         count, row = listing.counts(0)[0], 1
-    elif len(listing.counts(0)) == 2 and _width(listing, 1) >= 3 and not _is_shape(listing):
+    elif len(listing.counts(0)) == 2 and len(listing.cells(1)) >= 3 and not _is_shape(listing):
         count, row = 1, 0
     else:
         return []
@@ -153,17 +163,24 @@ def _is_text(path: str | Path) -> bool:
     return Path(path).suffix.lower().partition(":")[0] not in FORMATS
 
 
-def _width(listing: _Listing, row: int) -> int:
-    return (
-        len(_CELL.findall(re.split("[#%]", listing.lines[listing.rows[row]])[0]))
-        if row < len(listing.rows)
-        else 0
-    )
+def _bare(line: str) -> str:
+    return line.partition("#")[0].partition("%")[0]
+
+
+def _weight_last(table: Table) -> Array:
+    """Return a table's values, with a column that is headed as the weight moved to the end."""
+    names = [name.lower() for name in table.column_labels or ()]
+    if len(names) != 3 or not set(names) & _WEIGHT_NAMES:
+        return table.values
+    return table.values[:, np.argsort([name in _WEIGHT_NAMES for name in names], kind="stable")]
 
 
 def _is_shape(listing: _Listing) -> bool:
     """Whether the first row is the shape of a matrix below it that is too wide to be a list of entries."""
-    return listing.counts(0) == [_width(listing, 1)] * 2 and _width(listing, 1) == len(listing.rows) - 1 > 3
+    return (
+        listing.counts(0) == [len(listing.cells(1))] * 2
+        and len(listing.cells(1)) == len(listing.rows) - 1 > 3
+    )
 
 
 def _has_size_line(listing: _Listing) -> bool:
@@ -171,7 +188,7 @@ def _has_size_line(listing: _Listing) -> bool:
     if len(listing.counts(0)) != 2 or _is_shape(listing):
         return False
     (size, count), rest = listing.counts(0), len(listing.rows) - 1
-    if _width(listing, 1) != 2:
+    if len(listing.cells(1)) != 2:
         return rest > 0 or size > count or count > 2
     return (
         size >= listing.entries(1, rest + 1).values[:, :2].max()
@@ -184,15 +201,15 @@ def _is_adjacency(values: Array) -> bool:
     """Whether a table is a matrix. One of up to 3 columns is if no edge list would look like it."""
     if values.shape[1] > 3:
         return True
-    if values.shape[0] != values.shape[1] or values.diagonal().any():
-        return False
-    return bool((values == values.T).all() or not np.tril(values).any() or not np.triu(values).any())
+    if values.shape == (3, 3):
+        return not all(part.any() for part in (values.diagonal(), np.tril(values, -1), np.triu(values, 1)))
+    return values.shape == (2, 2) and not values.diagonal().any() and values[0, 1] == values[1, 0]
 
 
 def _stored_graph(path: str | Path) -> Any:
     if Path(path).suffix.lower().partition(":")[0] in (".mtx", ".npz", ".mat"):
         return read_matrix(path)
-    values = read_table(path).values
+    values = _weight_last(read_table(path))
     if _is_adjacency(values):
         return read_matrix(path)
     with located(path):

@@ -20,15 +20,14 @@ Paths = str | Path | Sequence[str | Path]
 MAX_TEXT_BYTES = 50_000_000
 IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 _PIXELS = dict.fromkeys("#Xx*@+1█■", 1.0) | dict.fromkeys(".-_0Oo·□ ", 0.0) | {"?": np.nan}
-_ART_LINE = re.compile(
-    r"^[ \t]*(?:[#Xx*@█■?Oo·□._ -]*[Xx*@█■?#][#Xx*@█■?Oo·□._ -]*|[-+?]{3,}|[01?]{2,})[ \t]*$", re.M
-)
+# A row of marks of which some are not background, or a row of bits or signs with nothing between them.
+_ART_LINE = re.compile(r"(?=.*[#Xx*@█■?])[-#Xx*@█■?Oo·□._ ]+|[-+?]{3,}|[01?]{2,}")
 _TABLE_LINE = re.compile(r"\d[\"']?[ \t,;|]+[\"']?[-+]?\d")
 Block = list[tuple[int, str]]
 
 
 def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
-    """Return the patterns in files or folders, shape (P, N) or (P, height, width). NaN is a ``?`` in text art.
+    """Return the patterns in files or folders, shape (P, N) or (P, height, width), with NaN for a ``?``.
 
     A table holds one pattern a row. Where its shape suggests otherwise, `layout` must say.
     """
@@ -75,7 +74,8 @@ def parse_art(text: str) -> Array:
     for block in blocks:
         if len(block) != height:
             raise InputError(
-                f"the picture at line {block[0][0]} has {len(block)} rows and the first has {height}; make them equal"
+                f"the picture at line {block[0][0]} has {len(block)} rows and the first has {height}; "
+                "make them equal"
             )
         for line, row in block:
             if strange := set(row) - _PIXELS.keys():
@@ -108,8 +108,8 @@ def _read(file: Path, layout: Layout | None) -> Array:
         if suffix == ".npy" and (stack := _stack(existing(file))) is not None:
             return stack
         text = "" if suffix in FORMATS else read_text(file, MAX_TEXT_BYTES)
-        art = len(_ART_LINE.findall(text))
-        if art <= sum(bool(_TABLE_LINE.search(line)) for line in text.split("\n")):
+        lines = [line.strip() for line in text.split("\n")]
+        if sum(map(bool, map(_ART_LINE.fullmatch, lines))) <= sum(map(bool, map(_TABLE_LINE.search, lines))):
             heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in _blocks(text)]
             return _laid_out(read_table(file).values, [height for height in heights if height], layout)
         pictures = parse_art(text)
@@ -123,12 +123,12 @@ def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array
     in_blocks = len(heights) > 1 and set(heights) == {rows / len(heights)} and heights[0] > 1
     if layout is None and in_blocks:
         raise InputError(
-            f"it may hold {len(heights)} pictures of {heights[0]} x {columns} or {rows} patterns of {columns} "
-            'pixels; set layout to "pictures" or "rows"'
+            f"it may hold {len(heights)} pictures of {heights[0]} x {columns} or {rows} patterns; "
+            'set layout to "pictures" or "rows"'
         )
     if layout is None and rows > columns > 1:
         raise InputError(
-            f"it has {rows} rows of {columns} pixels, more patterns than so few neurons can hold; "
+            f"it has {rows} rows of {columns} pixels, more patterns than so few neurons hold; "
             'set layout to "columns" if each column is a pattern, or to "rows"'
         )
     if layout == "pictures":

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import read_graph, read_qubo
+from hopfield_vlsi.files.edges import read_graph, read_ising, read_qubo
 from hopfield_vlsi.files.patterns import Layout, parse_art, read_cues, read_patterns
 from hopfield_vlsi.files.section import REQUIRED, Section
 from hopfield_vlsi.files.tables import read_table
@@ -59,10 +59,6 @@ def _build(
         return problem(*given, **settings)
 
 
-def _graph(section: Section, key: str) -> Any:
-    return read_graph(section.path(key)) if section.is_file(key) else section.matrix(key)
-
-
 def _system(section: Section, a: str, b: str, default: Any = None) -> tuple[Any, Any]:
     table = section.table(a, default)
     return table and table.values, section.vector(b, default=default)
@@ -70,14 +66,20 @@ def _system(section: Section, a: str, b: str, default: Any = None) -> tuple[Any,
 
 def _maxcut(section: Section) -> Problem:
     settings = _settings(section, ("graph",), _ANNEALING)
-    return _build(section, MaxCut, (_graph(section, "graph"),), settings)
+    graph = read_graph(section.path("graph")) if section.is_file("graph") else section.matrix("graph")
+    return _build(section, MaxCut, (graph,), settings)
 
 
 def _ising(section: Section) -> Problem:
     settings = _settings(section, ("couplings", "field"), _ANNEALING)
-    return _build(
-        section, Ising, (_graph(section, "couplings"), section.vector("field", default=0.0)), settings
-    )
+    if section.is_file("couplings"):
+        couplings, field = read_ising(section.path("couplings"))
+    else:
+        couplings, field = section.matrix("couplings"), np.zeros(())
+    if "field" in section and field.any():
+        with section.located("field"):
+            raise InputError("the couplings' diagonal gives a field too; keep one of the two")
+    return _build(section, Ising, (couplings, section.vector("field", default=field)), settings)
 
 
 def _qubo(section: Section) -> Problem:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.arrays import Array, Mask, per_neuron, whole
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
@@ -44,7 +45,9 @@ class ADC(Problem):
         self.places = 2.0 ** np.arange(bits)
         self.input = _level(2 * self.levels // 3 if input is None else input)
         weights = np.diag(self.places**2) - np.outer(self.places, self.places)
-        self._network = Network(weights, -(self.places**2) / 2, GAIN, tau, activation="logistic")
+        # One population a bit lets each be built at its own scale, which lifts the low bits above offsets.
+        amplifiers = [Population("logistic", 1)] * self.bits
+        self._network = Network(weights, -(self.places**2) / 2, GAIN, tau, activation=amplifiers)
 
     @property
     def network(self) -> Network:

@@ -33,7 +33,7 @@ class Assignment(Constrained):
         maximize: bool = False,
         *,
         anneal: float | None = None,
-        noise: float = 0.0,
+        noise: float | None = None,
         optimum: float | None = None,
         tau: float = 1e-6,
     ) -> None:
@@ -42,7 +42,7 @@ class Assignment(Constrained):
         if n > MAX_TASKS:
             raise InputError(f"costs has {n} rows and the limit is {MAX_TASKS}, or {MAX_TASKS**2:,} neurons")
         self.costs = as_sparse(matrix).toarray()
-        # Every assignment pays each row's and each column's best entry, so the penalty need not outweigh them.
+        # Every assignment pays each row's and column's best entry, so the penalty need not outweigh those.
         best = np.max if maximize else np.min
         rows = best(self.costs, axis=1, keepdims=True)
         columns = best(self.costs - rows, axis=0)
@@ -62,6 +62,10 @@ class Assignment(Constrained):
 
     def objective(self, x: Array) -> float:
         return float(self.costs.ravel() @ x)
+
+    def _default_noise(self) -> float:
+        # The relaxed problem is convex with its optimum at an assignment: there is no trap to escape.
+        return 0.0
 
     def _exact_cost(self) -> float:
         from scipy.optimize import linear_sum_assignment

@@ -42,7 +42,7 @@ class Constrained(Qubo):
         *,
         penalty: ArrayLike | None = None,
         anneal: float | None = None,
-        noise: float = 0.0,
+        noise: float | None = None,
         optimum: float | None = None,
         tau: float = 1e-6,
     ) -> None:
@@ -62,7 +62,7 @@ class Constrained(Qubo):
         super().__init__(objective, maximize, anneal=anneal, noise=noise, optimum=optimum, tau=tau)
 
     def feasible(self, spins: Array) -> Mask:
-        return ~self._broken(spins).any(axis=-1)
+        return np.logical_not(self._broken(spins).any(axis=-1))
 
     def _broken(self, spins: Array) -> Mask:
         return np.abs((spins > 0) @ self.a_eq.T - self.b_eq) > 1e-9 * np.abs(self.a_eq).sum(axis=1)
@@ -74,9 +74,17 @@ class Constrained(Qubo):
 
     def _minimised(self) -> tuple[sparse.csr_array, float]:
         rows = sparse.csr_array(self.a_eq)
-        weighted = rows.T * self.penalty
+        weighted = sparse.csr_array(self.a_eq.T * self.penalty)
         squares = weighted @ rows - sparse.diags_array(2 * (weighted @ self.b_eq))
         return self.sense * self.matrix + squares, float(self.penalty * self.b_eq @ self.b_eq)
+
+    def _loads(self) -> Array:
+        pairs = self.matrix + self.matrix.T
+        pairs = pairs - sparse.diags_array(pairs.diagonal())
+        return (self.penalty * self.a_eq.T**2).sum(axis=1) + np.sqrt((pairs**2).sum(axis=1)) / 2
+
+    def _default_noise(self) -> float:
+        return 0.05
 
     def _ramp(self) -> Array:
         # At the critical gain the leak restores the penalty's diagonal, and the outputs slide along the

@@ -31,7 +31,7 @@ class Ising(SpinProblem):
         field: ArrayLike = 0.0,
         *,
         anneal: float | None = None,
-        noise: float = 0.0,
+        noise: float | None = None,
         optimum: float | None = None,
         tau: float = 1e-6,
     ) -> None:

@@ -18,7 +18,9 @@ from hopfield_vlsi.problems.constraints import linear_system
 
 Status = Literal["optimal", "infeasible", "unbounded", "undecided"]
 MAX_NEURONS = 2000
-DAMPING = 3.0
+DAMPING = 2.0
+PULL = 0.3
+"""The size of the scaled costs. More is quicker, but magnifies the errors of the damping resistors."""
 TOLERANCE = 1e-2
 """How far an answer may miss the constraints and the optimum."""
 ROUNDING = 1e-5
@@ -62,7 +64,7 @@ class LinearProgram(Problem):
         bounds: Any = (0, None),
         maximize: bool = False,
         *,
-        duration: float = 4000.0,
+        duration: float = 20_000.0,
         tau: float = 1e-6,
     ) -> None:
         self.c, self.sense = numbers("c", c).ravel(), -1 if maximize else 1
@@ -94,7 +96,7 @@ class LinearProgram(Problem):
         cost = self.sense * self.c * units
         self.units = size * units
         self._d, self._e = rows / lengths[:, None], limits / size
-        self._cost = cost / (_typical(cost) or 1.0)
+        self._cost = PULL * cost / (_typical(cost) or 1.0)
         self._ceiling = np.where(np.arange(len(rows)) < self.b_eq.size, np.inf, 0.0)
 
     @cached_property
@@ -120,7 +122,7 @@ class LinearProgram(Problem):
         return outputs[..., : self.c.size] * self.units
 
     def decode(self, outputs: Array, settled: bool = True) -> Optimum:
-        """Read the outputs. Those of an infeasible or unbounded problem never settle, but show which it is."""
+        """Read the outputs. An infeasible or unbounded problem's never settle, but show which it is."""
         status, x = self._status(outputs, settled), self.variables(outputs)
         reasons = {
             "infeasible": "no point meets every constraint",
@@ -179,7 +181,7 @@ class LinearProgram(Problem):
         )
 
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
-        """Accept x within a share `within`, by default 1%, of the constraints and the reference's objective."""
+        """Accept x within a share `within`, by default 1%, of the constraints and of the reference."""
         assert isinstance(reference, Optimum)
         if not reference.valid:
             return np.array(

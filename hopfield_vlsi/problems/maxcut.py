@@ -32,7 +32,7 @@ class MaxCut(SpinProblem):
         adjacency: Any,
         *,
         anneal: float | None = None,
-        noise: float = 0.0,
+        noise: float | None = None,
         optimum: float | None = None,
         tau: float = 1e-6,
     ) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.arrays import Array, Mask, numbers, whole
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.transient import Transient
@@ -102,7 +102,7 @@ class Memory(Problem):
         cues = self.patterns if cue is None else self._read_cues(cue)
         if noise is None:
             noise = 0.1 if cue is None else 0.0
-        self.cues = corrupt(cues, noise, np.random.default_rng(seed))
+        self.cues = corrupt(cues, noise, np.random.default_rng(whole("seed", seed)))
         weights = RULES[rule](self.patterns)
         drive = np.mean(self.patterns @ weights * self.patterns)
         self._network = Network(weights / (drive if drive > 0 else 1.0), gain=gain, tau=tau)

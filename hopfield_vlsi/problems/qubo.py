@@ -31,7 +31,7 @@ class Qubo(SpinProblem):
         maximize: bool = False,
         *,
         anneal: float | None = None,
-        noise: float = 0.0,
+        noise: float | None = None,
         optimum: float | None = None,
         tau: float = 1e-6,
     ) -> None:

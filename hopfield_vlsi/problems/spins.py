@@ -14,13 +14,14 @@ from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
+from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, synapse_count, weighted_sum
 
 MAX_EXACT = 22
 """The most variables for which every state is tried."""
-ANNEALED_GAIN, FINAL_GAIN = 2.5, 10.0
-"""The gain control after the slow ramp, and after the quick one that saturates the weakest neurons."""
+ANNEALED_GAIN = 2.5
+"""How far the slow ramp raises the gain."""
 QUENCH_TAUS = 20
+MAX_CONTROL = 1000.0
 NOISE_SAMPLES = 8
 
 
@@ -35,7 +36,7 @@ class SpinProblem(Problem):
     ----------
     anneal : float, optional
         Length of the slow ramp, in units of `tau`.
-    noise : float
+    noise : float, optional
         Noise at each input at the start of the ramp, over the linear range. It makes runs differ more.
     optimum : float, optional
         The best value known, in the problem's own terms, to judge answers by.
@@ -51,14 +52,16 @@ class SpinProblem(Problem):
         field: Array,
         offset: float,
         anneal: float | None,
-        noise: float,
+        noise: float | None,
         optimum: float | None,
         tau: float,
     ) -> None:
         self.couplings, self.field, self.offset = fastest_form(couplings), field, offset
         self.size = len(field)
         self.anneal = self.default_anneal if anneal is None else float(numbers("anneal", anneal, "positive"))
-        self.noise = float(numbers("noise", noise, "non-negative"))
+        self.noise = (
+            self._default_noise() if noise is None else float(numbers("noise", noise, "non-negative"))
+        )
         self.tau = float(numbers("tau", tau, "positive"))
         self._stated_cost = None if optimum is None else self.sense * float(numbers("optimum", optimum))
 
@@ -81,18 +84,36 @@ class SpinProblem(Problem):
     @cached_property
     def network(self) -> Network:
         weights = -self.couplings / self.scale
-        gain = _critical_gains(weights)
+        gain = _critical_gains(weights, self._loads())
         return Network(weights, -self.field / self.scale, gain, self.tau, activation="piecewise-linear")
 
     @cached_property
     def transient(self) -> Transient:
         ramp, end = self._ramp(), self.anneal * self.tau
         times = np.append(np.linspace(0, end, len(ramp)), end + QUENCH_TAUS * self.tau)
-        gain = Schedule(times, np.append(ramp, FINAL_GAIN / ANNEALED_GAIN * ramp[-1]))
+        gain = Schedule(
+            times, np.append(ramp, np.clip(self._saturating_control(), 4 * ramp[-1], MAX_CONTROL))
+        )
         if not self.noise:
             return Transient(gain=gain, jitter=1.0)
         noise = Schedule([0, end], np.outer([self.noise, 0], 1 / self.network.gain))
         return Transient(gain=gain, jitter=1.0, noise=noise, noise_interval=end / NOISE_SAMPLES)
+
+    def _loads(self) -> Array:
+        """Return how strongly each neuron is coupled. Weak ones get more gain, to decide with the rest."""
+        return ((self.couplings / self.scale) ** 2).sum(axis=1) ** 0.25
+
+    def _default_noise(self) -> float:
+        # A field soon wipes out the random start, and every run would then end in the same minimum.
+        return 0.3 if self.field.any() else 0.0
+
+    def _saturating_control(self) -> float:
+        """Return the control at which each neuron's strongest input, alone, drives it well past the rail."""
+        network = self.network
+        strongest = np.maximum(
+            abs(as_sparse(network.weights)).max(axis=1).toarray().ravel(), abs(network.bias)
+        )
+        return 2 / (network.gain * strongest).min(where=strongest > 0, initial=np.inf)
 
     def _ramp(self) -> Array:
         # Starting at 1 would send every run down the same leading mode. A few modes must compete, and the
@@ -163,12 +184,11 @@ def _states(free: range, size: int) -> Array:
     return states
 
 
-def _critical_gains(weights: Any) -> Array:
-    """Return gains at which the linear network is just stable, higher for weakly coupled neurons."""
-    strength = (weights**2).sum(axis=1) ** 0.25
-    if not strength.any():
-        return np.ones(len(strength))
-    shares = 1 / np.where(strength > 0, strength, strength.max())
+def _critical_gains(weights: Any, loads: Array) -> Array:
+    """Return the gains, in inverse proportion to `loads`, at which the linear network is just stable."""
+    if not synapse_count(weights):
+        return np.ones(len(loads))
+    shares = 1 / np.where(loads > 0, loads, loads.max())
     root = sparse.diags_array(np.sqrt(shares))
     return shares / _top_eigenvalue(root @ weights @ root)
 

@@ -30,10 +30,15 @@ def maxcut_figure(solution: Solution) -> Figure:
         lines = list(np.stack([places[edges.row], places[edges.col]], axis=1))
         axes.add_collection(LineCollection(lines, colors=np.where(crossing, "C3", "0.8").tolist(), lw=1))
         axes.scatter(
-            *places.T, s=220, c=np.where(answer.sides, "#9ecae1", "white"), edgecolors="0.3", zorder=2
+            places[:, 0],
+            places[:, 1],
+            s=220,
+            c=np.where(answer.sides, "#9ecae1", "white"),
+            edgecolors="0.3",
+            zorder=2,
         )
-        for node, place in enumerate(places):
-            axes.text(*place, str(node), ha="center", va="center_baseline", size=8)
+        for node, (x, y) in enumerate(places):
+            axes.text(x, y, str(node), ha="center", va="center_baseline", size=8)
         axes.set_axis_off()
     else:
         rank = np.argsort(np.argsort(answer.sides, kind="stable"))

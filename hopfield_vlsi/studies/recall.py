@@ -40,7 +40,7 @@ class Recalls:
 
 @dataclass(frozen=True, eq=False)
 class RecallRates:
-    """`recalled[i, j]` of `trials` cues came back with `stored[i]` patterns and a share `noise[j]` flipped."""
+    """`recalled[i, j]` of `trials` cues came back with `stored[i]` patterns and `noise[j]` flipped."""
 
     neurons: int
     stored: Array
@@ -81,7 +81,7 @@ def recall_rates(
     engine: str = "fast",
     seed: int = 0,
 ) -> RecallRates:
-    """Store the first few of a memory's patterns, flip pixels in them, and count those that come back exactly.
+    """Store the first few of a memory's patterns, flip pixels in them, and count the exact recalls.
 
     `stored` lists how many to store; by default a quarter, a half, three quarters and all of them.
     """

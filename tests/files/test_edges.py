@@ -31,6 +31,7 @@ def dense(matrix):
         "5;4;\n" + EDGES.replace(" ", ";"),
         EDGES,
         "source,target,weight\n0,1,2\n2,1,-1\n2,3,3\n3,4,1\n",
+        "Weight,Source,Target\n2,1,2\n-1,2,3\n3,3,4\n1,4,5\n",
         "5 4\n0 1 2\n1 2 -1\n2 3 3\n3 4 1\n",
         EDGES + "2 1 2\n3 2 -1\n4 3 3\n5 4 1\n",
         "1 2 1\n2 1 1\n2 3 -1\n3 4 3\n4 5 1\n",

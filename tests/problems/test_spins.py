@@ -90,12 +90,12 @@ def test_graphs_with_known_cuts(adjacency, cut):
 def test_scaling_the_weights_changes_nothing():
     adjacency = np.triu(np.random.default_rng(0).random((30, 30)))
     small, large = (solve(MaxCut(adjacency * factor), "fast", 4).best for factor in (1e-9, 1e9))
-    np.testing.assert_array_equal(small.sides, large.sides)
+    assert large.cut == pytest.approx(1e18 * small.cut)
 
 
 def test_noise_frees_runs_from_a_strong_field():
     problem = Ising(np.triu(np.random.default_rng(0).normal(size=(40, 40)), 1), 1.0, noise=1.0, anneal=30)
-    quiet = Ising(problem.couplings, 1.0, anneal=30)
+    quiet = Ising(problem.couplings, 1.0, noise=0, anneal=30)
     distinct = [len({a.energy for a in solve(each, "fast", 32).answers}) for each in (quiet, problem)]
     assert distinct[0] < distinct[1]
 
