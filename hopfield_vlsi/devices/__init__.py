@@ -1,1 +1,1 @@
-"""Neurons and op-amps given as subcircuits, and their measured models."""
+"""Real neurons: their circuits, their measurement in ngspice, and the model that stands in for them."""

@@ -1,0 +1,99 @@
+"""Taking from a library only what a circuit uses, in ngspice's own dialect."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from hopfield_vlsi.errors import InputError, SimulatorError
+from hopfield_vlsi.spice import process, runner
+
+_NAME = re.compile(r"[^\s=(){}',]+")
+_ASSIGNED = re.compile(r"(\w+)\s*=")
+_SETTINGS = (".options", ".global")
+_CONDITIONS = (".if", ".elseif", ".else", ".endif")
+
+
+def subcircuit_pins(lines: Iterable[str]) -> dict[str, list[str]]:
+    """Return the pins of each outermost subcircuit, by its name as written."""
+    headers = (block[0] for block in _blocks(lines) if block[0][:7].lower() == ".subckt")
+    words = (re.split(r"(?i)\s(?:params:|optional:|\w+\s*=)", header)[0] for header in headers)
+    return {name: pins for _, name, *pins in map(_NAME.findall, words)}
+
+
+def needed_by(users: Iterable[str], lines: Iterable[str]) -> list[str]:
+    """Keep the settings, and the definitions that `users` refer to, directly or not.
+
+    A test bench that was left in a file goes too, since nothing refers to its parts.
+    """
+    blocks, definers = list(_blocks(lines)), defaultdict(list)
+    for number, block in enumerate(blocks):
+        for name in _defined(block[0].lower()):
+            definers[name].append(number)
+    kept = {k for k, block in enumerate(blocks) if block[0].lower().startswith(_SETTINGS + _CONDITIONS)}
+    pending = ["\n".join(users), *(blocks[k][0] for k in kept)]
+    while pending:
+        words = set(_NAME.findall(pending.pop().lower()))
+        names = words | set(re.findall(r"\w+", " ".join(words)))
+        found = {k for name in names & definers.keys() for k in definers[name]} - kept
+        kept |= found
+        pending += ["\n".join(blocks[k]) for k in found]
+    return [line for k in sorted(kept) for line in blocks[k]]
+
+
+def from_pspice(lines: list[str], name: str, pins: int) -> list[str]:
+    """Have ngspice flatten a PSpice subcircuit, so that decks which hold it need no compatibility switch."""
+    nodes = " ".join(f"pin{k}" for k in range(pins))
+    deck = [
+        "* translation",
+        *lines,
+        f"X1 {nodes} {name}",
+        ".control",
+        "listing r > flat.cir",
+        "quit",
+        ".endc",
+    ]
+    process.executable()
+    try:
+        with runner.finished_run("\n".join([*deck, ".end\n"]), "-D", "ngbehavior=psa") as folder:
+            listed = folder / "flat.cir"
+            flat = listed.read_text(errors="replace").splitlines() if listed.is_file() else []
+            if not any(line[:1].isalpha() for line in flat):
+                raise SimulatorError("it lists no parts")
+    except SimulatorError as error:
+        raise InputError(f"ngspice cannot read {name} as PSpice: {error}") from None
+    # Flattened names hold dots and colons, which ngspice will not expand a second time.
+    body = [
+        re.sub(r"\bx1[.:][\w.:]+", _plain_name, line) for line in flat if re.match(r"[a-z]|\.model", line)
+    ]
+    return [
+        f".subckt {name} {nodes}",
+        *(re.sub(r"\b([a-z])\.(?=x1_)", r"\1", line) for line in body),
+        ".ends",
+    ]
+
+
+def _plain_name(found: re.Match[str]) -> str:
+    return re.sub(r"[.:]", "_", found[0])
+
+
+def _blocks(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Yield each subcircuit whole, and every other statement alone."""
+    block, depth = [], 0
+    for line in lines:
+        word = line[:7].lower()
+        depth = max(0, depth + (word == ".subckt") - word.startswith(".ends"))
+        block.append(line)
+        if not depth:
+            yield block
+            block = []
+    if block:
+        raise InputError(f"{block[0][:60]!r} has no .ends; add one")
+
+
+def _defined(statement: str) -> list[str]:
+    kind, *words = _NAME.findall(statement[:200])
+    if kind in (".param", ".params"):
+        return _ASSIGNED.findall(statement)
+    if kind in (".subckt", ".model", ".func") and words:
+        return [words[0], re.sub(r"\.\d+$", "", words[0])]  # name.N is one bin of a model
+    return []
