@@ -7,16 +7,28 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_vlsi.model.arrays import Array, assign, numbers
+from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.problems.tsp.formulations import FORMULATIONS
+from hopfield_vlsi.problems.tsp import search
+from hopfield_vlsi.problems.tsp.annealed import annealed
+from hopfield_vlsi.problems.tsp.classic import hopfield_tank, talavan_yanez
+from hopfield_vlsi.problems.tsp.distances import (
+    MAX_CIRCUIT_CITIES,
+    check_count,
+    checked_coordinates,
+    checked_distances,
+    straight,
+)
+
+FORMULATIONS = ("annealed", "hopfield-tank", "talavan-yanez")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tour(Answer):
-    """The cities in the order visited, counted from 0, and the length of the round trip."""
+    """The cities in the order visited, counted from 0 and starting there, and the round trip's length."""
 
     tour: tuple[int, ...] | None = None
     length: float | None = None
@@ -24,31 +36,82 @@ class Tour(Answer):
 
 @dataclass(frozen=True, eq=False, init=False)
 class TSP(Problem):
+    """The shortest round trip through n cities. Neuron ``city * n + step`` is on if the city is visited then.
+
+    Parameters
+    ----------
+    coordinates : (n, 2) or (n, 3) array, optional
+        Distances are Euclidean. If `distances` are given too, these serve only for drawing.
+    distances : (n, n) array, optional
+        ``distances[i, j]`` is from city i to city j, and need not be symmetric. The diagonal is ignored.
+    names : sequence of str, optional
+    formulation : {"annealed", "hopfield-tank", "talavan-yanez"}
+    anneal : float, optional
+        Length of the annealed circuit's gain ramp, in units of `tau`.
+    optimum : float, optional
+        The shortest length known, to judge tours by. It has no effect on the network.
+    tau : float
+        The neurons' time constant, seconds.
+    """
+
     coordinates: Array | None
     distances: Array
-    names: Sequence[str] | None
+    names: tuple[str, ...] | None
     formulation: str
+    anneal: float | None
+    optimum: float | None
+    tau: float
 
     def __init__(
         self,
         coordinates: ArrayLike | None = None,
         distances: ArrayLike | None = None,
+        *,
         names: Sequence[str] | None = None,
         formulation: str = "annealed",
+        anneal: float | None = None,
+        optimum: float | None = None,
+        tau: float = 1e-6,
     ) -> None:
-        points = None if coordinates is None else numbers("coordinates", coordinates)
-        if distances is None and points is not None:
-            distances = np.linalg.norm(points[:, None] - points, axis=-1)
-        matrix = numbers("distances", np.asarray(distances))
-        assign(self, coordinates=points, distances=matrix, names=names, formulation=formulation)
+        points = None if coordinates is None else checked_coordinates(coordinates)
+        if distances is None:
+            if points is None:
+                raise InputError("a TSP needs coordinates or distances; give one of them")
+            distances = straight(points)
+        matrix = checked_distances(distances)
+        for what, each in ("coordinates", points), ("names", names):
+            if each is not None and len(each) != len(matrix):
+                raise InputError(f"there are {what} for {len(each)} of {len(matrix)} cities; give one each")
+        if formulation not in FORMULATIONS:
+            raise unknown("formulation", formulation, FORMULATIONS)
+        if anneal is not None and formulation != "annealed":
+            raise InputError(f"the {formulation} network has no gain ramp; leave anneal out")
+        assign(
+            self,
+            coordinates=points,
+            distances=matrix,
+            names=None if names is None else tuple(map(str, names)),
+            formulation=formulation,
+            anneal=None if anneal is None else float(numbers("anneal", anneal, "positive")),
+            optimum=None if optimum is None else float(numbers("optimum", optimum, "non-negative")),
+            tau=float(numbers("tau", tau, "positive")),
+        )
 
     @property
     def cities(self) -> int:
         return len(self.distances)
 
     @cached_property
+    def symmetric(self) -> bool:
+        return np.array_equal(self.distances, self.distances.T)
+
+    @cached_property
     def _circuit(self) -> tuple[Network, Transient]:
-        return FORMULATIONS[self.formulation](self.distances)
+        check_count(self.cities, MAX_CIRCUIT_CITIES)
+        if self.formulation == "annealed":
+            return annealed(self.distances, self.tau, self.anneal)
+        classic = hopfield_tank if self.formulation == "hopfield-tank" else talavan_yanez
+        return classic(self.distances, self.tau)
 
     @property
     def network(self) -> Network:
@@ -58,19 +121,52 @@ class TSP(Problem):
     def transient(self) -> Transient:
         return self._circuit[1]
 
+    @cached_property
+    def least_cost(self) -> float | None:
+        """The stated optimum, or else the exact one where that is quick to find."""
+        if self.optimum is None and self.cities <= search.MAX_EXACT:
+            return search.shortest_length(self.distances)
+        return self.optimum
+
     def length(self, tour: ArrayLike) -> float:
+        """Return the length of the round trip through `tour`, which lists every city once."""
         order = np.asarray(tour)
+        if order.dtype.kind not in "iu" or not np.array_equal(np.sort(order, None), np.arange(self.cities)):
+            raise InputError(f"a tour must list each of the cities 0 to {self.cities - 1} once")
         return float(self.distances[order, np.roll(order, -1)].sum())
 
+    def grid(self, outputs: Array) -> Array:
+        """Return outputs of shape (..., N) as (..., city, step)."""
+        return outputs.reshape(*outputs.shape[:-1], self.cities, self.cities)
+
     def decode(self, outputs: Array, settled: bool = True) -> Tour:
-        on = outputs.reshape(self.cities, self.cities) > 0.5
-        if not settled:
-            return Tour(valid=False, reason="the outputs had not settled")
-        if (on.sum(0) != 1).any() or (on.sum(1) != 1).any():
-            return Tour(valid=False, reason="the outputs are not a permutation")
-        order = on.argmax(axis=0)
-        tour = tuple(np.roll(order, -order.argmin()).tolist())
-        return Tour(valid=True, cost=self.length(tour), tour=tour, length=self.length(tour))
+        on = self.grid(outputs) > 0.5
+        reason = _fault(on) if settled else "the outputs had not settled"
+        return Tour(valid=False, reason=reason) if reason else self._answer(on.argmax(axis=0))
 
     def is_right(self, answer: Answer) -> bool | None:
-        return None if answer.valid else False
+        if answer.cost is None:
+            return False
+        return None if self.least_cost is None else answer.cost <= self.least_cost * (1 + 1e-12)
+
+    def two_opt(self, answer: Tour) -> Tour:
+        """Return a valid tour after digital 2-opt, which is no longer the circuit's; any other as it is."""
+        if answer.tour:
+            return self._answer(np.array(search.two_opt(self.distances, answer.tour)))
+        return answer
+
+    def _answer(self, order: Array) -> Tour:
+        """Write a tour in one way only, whichever step it starts at and, if that is alike, way it runs."""
+        if self.symmetric and order[order.argmin() - 1] < order[(order.argmin() + 1) % self.cities]:
+            order = order[::-1]
+        order = np.roll(order, -order.argmin())
+        length = self.length(order)
+        return Tour(valid=True, cost=length, tour=tuple(order.tolist()), length=length)
+
+
+def _fault(on: Mask) -> str | None:
+    """Say why a grid of bits is no tour."""
+    for counts, text in (on.sum(1), "city {} is visited {} times"), (on.sum(0), "step {} holds {} cities"):
+        if (wrong := np.flatnonzero(counts != 1)).size:
+            return text.format(wrong[0], counts[wrong[0]])
+    return None

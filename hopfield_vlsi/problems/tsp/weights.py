@@ -12,18 +12,18 @@ from hopfield_vlsi.model.weights import StructuredWeights, as_sparse
 
 @dataclass(frozen=True, eq=False)
 class TourWeights(StructuredWeights):
-    """Weights between neurons (X, i), city X at step i, numbered ``X * n + i``::
+    """Weights between neurons (X, i), city X at step i, numbered ``X * n + i``; steps count modulo n::
 
-        (W v)[X, i] = own v[X, i] - row sum_j v[X, j] - column sum_Y v[Y, i] - total sum(v)
+        (W v)[X, i] = sum_k same_city[k] v[X, i + k] - column sum_Y v[Y, i] - total sum(v)
                       - sum_Y (costs[X, Y] v[Y, i + 1] + costs[Y, X] v[Y, i - 1])
 
-    W is symmetric even where `costs`, shape (n, n) with a zero diagonal, is not.
+    `costs` has shape (n, n) and a zero diagonal, and need not be symmetric for W to be. `same_city` has
+    shape (n,), with ``same_city[k] == same_city[-k]``.
     """
 
     costs: Array
-    row: float
+    same_city: Array
     column: float
-    own: float
     total: float = 0.0
 
     @property
@@ -31,24 +31,48 @@ class TourWeights(StructuredWeights):
         return self.costs.size, self.costs.size
 
     @cached_property
-    def _factors(self) -> list[tuple[Array, Array]]:
-        """Pairs (A, B) over cities and over steps; W is the sum of their Kronecker products."""
-        n = len(self.costs)
-        same, every, following = np.eye(n), np.ones((n, n)), np.roll(np.eye(n), 1, axis=1)
-        return [
-            (same, self.own * same - self.row * every),
-            (every, -self.column * same - self.total * every),
-            (-self.costs, following),
-            (-self.costs.T, following.T),
-        ]
-
-    def apply(self, v: Array) -> Array:
-        grid = v.reshape(-1, *self.costs.shape)
-        return sum(a.astype(v.dtype) @ grid @ b.T.astype(v.dtype) for a, b in self._factors).reshape(v.shape)
-
-    def tocsr(self) -> sparse.csr_array:
-        return as_sparse(sum(sparse.kron(sparse.csr_array(a), b, "csr") for a, b in self._factors))
+    def _by_lag(self) -> Array:
+        """``[k, X, Y]`` is the weight from (Y, i + k) into (X, i), shape (n, n, n)."""
+        blocks = self.same_city[:, None, None] * np.eye(len(self.costs)) - self.total
+        blocks[0] -= self.column
+        blocks[1] -= self.costs
+        blocks[-1] -= self.costs.T
+        return blocks
 
     @property
     def nnz(self) -> int:
-        return self.tocsr().nnz
+        return len(self.costs) * int(np.count_nonzero(self._by_lag))
+
+    def tocsr(self) -> sparse.csr_array:
+        n, steps = len(self.costs), np.arange(len(self.costs))
+        lag, into, out_of = (index[:, None] for index in np.nonzero(self._by_lag))
+        values = np.repeat(self._by_lag[lag, into, out_of], n)
+        cells = (into * n + steps).ravel(), (out_of * n + (steps + lag) % n).ravel()
+        return as_sparse(sparse.coo_array((values, cells), self.shape))
+
+    def apply(self, v: Array) -> Array:
+        # Even sums and shifts are matrix products here: BLAS does them sooner than NumPy's short loops.
+        n = len(self.costs)
+        own, columns, *pairs = self._factors[v.dtype == np.float32]
+        grid = v.reshape(-1, n, n)
+        rows = grid.reshape(-1, n)
+        currents = (rows @ own).reshape(grid.shape)
+        currents += columns @ grid
+        for cities, steps in zip(pairs[::2], pairs[1::2], strict=True):
+            currents += cities @ (rows @ steps).reshape(grid.shape)
+        return currents.reshape(v.shape)
+
+    @cached_property
+    def _factors(self) -> list[list[Array]]:
+        """The matrices that `apply` multiplies by, in double and then in single precision."""
+        n = len(self.costs)
+        ones, following = np.ones((1, n)), np.roll(np.eye(n), 1, axis=0)
+        own = np.array([np.roll(self.same_city, k) for k in range(n)])
+        if np.array_equal(self.costs, self.costs.T):
+            pairs = [-self.costs, following + following.T]
+        else:
+            pairs = [-self.costs, following, -self.costs.T, following.T]
+        if self.total:
+            pairs += [-self.total * ones, ones.T @ ones]
+        factors = [own, -self.column * ones, *pairs]
+        return [[np.ascontiguousarray(each, kind) for each in factors] for kind in (np.float64, np.float32)]

@@ -1,0 +1,115 @@
+"""The ``tsp`` command."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Annotated, Any, Literal, cast
+
+from cyclopts import Parameter
+
+from hopfield_vlsi.cli.annealing import Optimum, design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, check_suffix, show_facts
+from hopfield_vlsi.engines.names import DIGITAL_ENGINES
+from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.solve import Solution, solve
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.cities import read_tsp
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.problems.tsp import TSP, Tour
+
+
+def tsp(
+    file: Path,
+    *,
+    engine: Engine = "fast",
+    trials: int | None = None,
+    formulation: Literal["annealed", "hopfield-tank", "talavan-yanez"] | None = None,
+    anneal: float | None = None,
+    optimum: Optimum = None,
+    two_opt: Annotated[bool, Parameter(name=["--two-opt", "--2-opt"])] = False,
+    animation: Path | None = None,
+    seed: Seed = 0,
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
+    """Solve a travelling-salesman problem. The exit status is 1 if no trial gives a tour.
+
+    Parameters
+    ----------
+    file
+        A TSPLIB file, a table of coordinates, a matrix of distances, or a design (.toml).
+    trials
+        Runs, each from its own random start: by default 16, or 1 on ngspice and ode.
+    formulation
+        The network: by default the annealed one, whose parameters come from the instance.
+    anneal
+        Length of the gain ramp in time constants; by default 200. Longer gives shorter tours.
+    two_opt
+        Also report each tour after digital 2-opt, apart from the circuit's own.
+    animation
+        Write a .gif of the first trial as its tour forms.
+    """
+    check_suffix(animation, ".gif")
+    if animation and engine in DIGITAL_ENGINES:
+        raise InputError(f"{engine} has no waveforms to animate; choose fast, ode or ngspice")
+    options = {"formulation": formulation, "anneal": anneal, "optimum": optimum}
+    design = design_in(file, TSP, lambda **given: replace(read_tsp(file), **given), options)
+    problem = cast(TSP, design.problem)
+    if trials is None:
+        trials = 1 if engine in ("ngspice", "ode") else 16
+    solution = solve(design, engine, trials, seed)
+    tours = cast(list[Tour], solution.answers)
+    summary = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}
+    summary |= _score(problem, tours) | solution.summary()
+    if two_opt:
+        improved = [problem.two_opt(tour) for tour in tours]
+        summary["after_two_opt"] = _score(problem, improved) | {"trials": [t.summary() for t in improved]}
+    if animation:
+        from hopfield_vlsi.report.tsp import save_tour_animation
+
+        save_tour_animation(problem, simulate(design, engine, seed), animation)
+    output.emit(solution, seed, lambda: _show(problem, solution, summary), summary)
+    return int(solution.best is None)
+
+
+def _score(problem: TSP, tours: Sequence[Tour]) -> dict[str, Any]:
+    valid = {tour.length: tour for tour in reversed(tours) if tour.length is not None}
+    lengths = [tour.length for tour in tours if tour.length is not None]
+    optimal = sum(bool(problem.is_right(tour)) for tour in tours)
+    return {
+        "best": valid[min(lengths)].summary() if lengths else None,
+        "median_length": median(lengths) if lengths else None,
+        "optimal_rate": None if problem.least_cost is None else optimal / len(tours),
+    }
+
+
+def _show(problem: TSP, solution: Solution, summary: dict[str, Any]) -> None:
+    invalid = next((answer.reason for answer in solution.answers if not answer.valid), None)
+    facts = {
+        "valid trials": f"{sum(a.valid for a in solution.answers)} of {len(solution.answers)}",
+        "first invalid trial": invalid,
+        "simulated time per run": solution.circuit_time and si(solution.circuit_time, "s"),
+        "parts": ", ".join(f"{n:,} {part.replace('_', ' ')}" for part, n in summary["parts"].items() if n),
+    }
+    show_facts(_facts(problem, summary) | facts, f"{solution.design.name} on {solution.engine}")
+    if "after_two_opt" in summary and solution.best:
+        show_facts(
+            _facts(problem, summary["after_two_opt"]), "After digital 2-opt (not the circuit's result)"
+        )
+
+
+def _facts(problem: TSP, score: dict[str, Any]) -> dict[str, object]:
+    best, optimum = score["best"], problem.least_cost
+    if best is None:
+        return {"best tour": "none"}
+
+    def length(value: float) -> str:
+        return f"{value:.8g}" + (f" ({round(value / optimum - 1, 4) + 0.0:+.2%})" if optimum else "")
+
+    names = problem.names or range(problem.cities)
+    return {
+        "best tour": ", ".join(str(names[city]) for city in best["tour"]),
+        "best length": length(best["length"]),
+        "median valid length": length(score["median_length"]),
+        "optimum": optimum and f"{optimum:.8g}, reached in {score['optimal_rate']:.0%} of trials",
+    }

@@ -1,0 +1,131 @@
+"""Travelling-salesman instances from TSPLIB files, tables of coordinates and matrices of distances."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.containers import FORMATS
+from hopfield_vlsi.files.section import Section
+from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_text
+from hopfield_vlsi.files.text import located
+from hopfield_vlsi.files.tsplib import SIGNATURE, parse_tsplib
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.problems.tsp.distances import (
+    EARTH_RADIUS,
+    central_angles,
+    checked_coordinates,
+    checked_distances,
+)
+from hopfield_vlsi.problems.tsp.problem import FORMULATIONS, TSP
+
+MAX_BYTES = 100_000_000
+_AXES = {"x": "x", "y": "y", "z": "z", "lat": "lat(itude)?", "lon": "lon(g|gitude)?|lng"}
+
+
+def read_tsp(path: str | Path) -> TSP:
+    """Read a TSPLIB file, a table of coordinates with or without names, or a matrix of distances."""
+    file = Path(path)
+    with located(path):
+        if file.is_file() and file.suffix.lower() not in FORMATS:
+            text = read_text(file, MAX_BYTES)
+            if SIGNATURE.search(text):
+                return parse_tsplib(text)
+        table = read_table(path)
+        if _is_matrix(table):
+            return _from_matrix(read_matrix(path), table)
+        return _from_coordinates(table)
+
+
+def tsp_from_section(section: Section) -> TSP:
+    """Read ``[problem]`` with ``kind = "tsp"``."""
+    section.allow("kind", "cities", "distances", "names", "formulation", "anneal", "optimum", "tau")
+    if ("cities" in section) == ("distances" in section):
+        with section.located():
+            raise InputError("give either cities, as a file or a list of coordinates, or distances")
+    key = "cities" if "cities" in section else "distances"
+    with section.located():
+        if key == "distances":
+            problem = _from_matrix(section.matrix(key), section.table(key))
+        else:
+            problem = read_tsp(section.path(key)) if section.is_file(key) else TSP(section.matrix(key))
+        return replace(
+            problem,
+            names=section.get("names", _names, problem.names),
+            formulation=section.choice("formulation", FORMULATIONS, problem.formulation),
+            anneal=section.quantity("anneal", default=None),
+            optimum=section.quantity("optimum", default=None),
+            tau=section.quantity("tau", "s", problem.tau),
+        )
+
+
+def _names(value: object) -> list[str]:
+    if not isinstance(value, list):
+        raise InputError("give a list with one name for each city")
+    return value
+
+
+def _is_matrix(table: Table) -> bool:
+    """Whether it is square but for any numbering. One small enough to be coordinates needs a blank diagonal."""
+    rows, columns = table.values.shape
+    if abs(rows - columns) > 1 or min(rows, columns) < 3 or _axes(table):
+        return False
+    diagonal = set(table.values[-3:, -3:].diagonal())
+    return min(rows, columns) > 4 or diagonal in ({0}, {table.values.max()})
+
+
+def _from_matrix(given: Any, labels: Table) -> TSP:
+    """One triangle stands for both."""
+    matrix = checked_distances(given.toarray() if sparse.issparse(given) else given)
+    if not (np.triu(matrix).any() and np.tril(matrix).any()):
+        matrix = matrix + matrix.T
+    names = labels.row_labels or labels.column_labels
+    return TSP(distances=matrix, names=names and names[-len(matrix) :])
+
+
+def _axes(table: Table) -> dict[str, int]:
+    """Return the columns headed x, y and perhaps z, or else latitude and longitude; or none."""
+    found: dict[str, int] = {}
+    for column, label in enumerate(table.column_labels or ()):
+        words = re.findall("[a-z]+", re.sub("coord[a-z]*|pos[a-z]*", " ", label.lower()))
+        for axis, pattern in _AXES.items():
+            if any(re.fullmatch(pattern, word) for word in words):
+                found.setdefault(axis, column)
+    for axes in ("x", "y", "z"), ("x", "y"), ("lon", "lat"):
+        if all(axis in found for axis in axes):
+            return {axis: found[axis] for axis in axes}
+    return {}
+
+
+def _from_coordinates(table: Table) -> TSP:
+    if len(table.values) == 2 < table.values.shape[1]:
+        table = table.transposed()
+    axes = _axes(table)
+    if not axes:
+        return TSP(_unnamed_axes(table), names=table.row_labels)
+    points = checked_coordinates(table.values[:, list(axes.values())])
+    if "lat" not in axes:
+        return TSP(points, names=table.row_labels)
+    if (beyond := np.flatnonzero(np.abs(points[:, 1]) > 90)).size:
+        raise InputError(
+            f"city {beyond[0]} has the latitude {points[beyond[0], 1]:g}; give -90 to 90 degrees"
+        )
+    kilometres = EARTH_RADIUS * central_angles(np.radians(points[:, ::-1]))
+    return TSP(points, kilometres, names=table.row_labels)
+
+
+def _unnamed_axes(table: Table) -> Array:
+    """Return columns that can only be coordinates: others might be numbers of cities, demands or edges."""
+    values = (table.without_index() if table.values.shape[1] > 2 else table).values
+    if values.shape[1] == 2:
+        return values
+    if values.shape[1] == 3 and not table.column_labels and (values[:, 0] % 1).any():
+        return values
+    raise InputError(
+        f"it has {' x '.join(map(str, table.values.shape))} values; head the coordinates x and y (and z), or "
+        "latitude and longitude, or give a square matrix of distances with zeros on its diagonal"
+    )
