@@ -1,5 +1,6 @@
 """A Dask cluster as an executor for studies."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ def dask_executor(address: str, timeout: float = 10.0) -> Iterator[Executor]:
             f"no Dask scheduler answers at {address} ({error}); give its address, as tcp://HOST:8786"
         ) from None
     with client:
+        if not client.nthreads():
+            # A cluster that scales on demand has none until it is given work.
+            logging.getLogger(__name__).warning("the scheduler at %s has no workers yet; waiting", address)
         try:
             yield client.get_executor(pure=False)
         except KilledWorker as error:
