@@ -1,11 +1,12 @@
 """The ``budget`` command."""
 
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, EXIT_STATUS, DesignPath, Output
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
 from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share, show
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.studies import budgets
 from hopfield_vlsi.studies.ladders import DEFAULT_KEYS
 from hopfield_vlsi.studies.wording import budget_data, budget_wording
+from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def budget(

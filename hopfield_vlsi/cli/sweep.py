@@ -5,13 +5,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, EXIT_STATUS, DesignPath, Output
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
 from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share, show
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.studies import sweeps
 from hopfield_vlsi.studies.wording import sweep_data, sweep_wording
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS
+from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def sweep(

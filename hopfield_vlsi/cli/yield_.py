@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, EXIT_STATUS, DesignPath, Output
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
 from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share, show
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import write_text
 from hopfield_vlsi.studies.wording import yield_data, yield_wording
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, estimate_yield
+from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def yield_(
