@@ -136,12 +136,12 @@ def assignment():
 
 
 def memory():
-    patterns = np.random.default_rng(0).integers(0, 2, (50, 100))
+    sets = np.random.default_rng(0).integers(0, 2, (20, 50, 100))
     for rule, stored in ("hebb", [5, 10, 14, 20]), ("projection", [10, 30, 50]):
-        rates = recall_rates(Memory(patterns, rule=rule), [0.1], stored, trials=100).rates.ravel()
+        rates = np.mean([recall_rates(Memory(each, rule=rule), [0.1], stored).rates for each in sets], axis=0)
         row(
-            f"100 neurons, {rule} rule, 10% flipped: exact recall with {', '.join(map(str, stored))} patterns",
-            ", ".join(f"{rate:.0%}" for rate in rates),
+            f"100 neurons, {rule} rule: exact recall from 10% noise, of {stored} patterns (20 sets)",
+            ", ".join(f"{rate:.0%}" for rate in rates.ravel()),
             "",
         )
 

@@ -23,7 +23,7 @@ def adc(
     bits: int | None = None,
     input: float | None = None,
     points_per_code: int = 1,
-    engine: Engine = "ode",
+    engine: Engine = "fast",
     seed: Seed = 0,
     output: Output = DEFAULT_OUTPUT,
 ) -> int:

@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 
 from hopfield_vlsi.cli.annealing import design_in
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, EXIT_STATUS, Output, Seed, show_facts
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed, show_facts
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.files.problems import read_tableau
 from hopfield_vlsi.problems.lp import LinearProgram, Optimum
+from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def lp(

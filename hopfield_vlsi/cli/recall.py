@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from hopfield_vlsi.cli.annealing import design_in
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, show_table
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed, show_table
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
 from hopfield_vlsi.problems.memory import Memory
@@ -25,7 +25,7 @@ def recall(
     layout: Layout | None = None,
     curves: bool = False,
     trials: int = 20,
-    engine: Engine = "ode",
+    engine: str | None = None,
     seed: Seed = 0,
     output: Output = DEFAULT_OUTPUT,
 ) -> int:
@@ -47,6 +47,8 @@ def recall(
         Measure the recall rate against noise and load instead.
     trials
         Cues for each point of those curves.
+    engine
+        ode, fast, ngspice or a digital model, such as discrete. By default ode, and fast for the curves.
     """
 
     def build(cue: Path | None = None, layout: Layout | None = None, **settings: Any) -> Memory:
@@ -63,10 +65,10 @@ def recall(
         patterns[0], Memory, build, {"cue": cue, "rule": rule, "noise": noise, "layout": layout}
     )
     if curves:
-        rates = studies.recall_rates(design, trials=trials, engine=engine, seed=seed)
+        rates = studies.recall_rates(design, trials=trials, engine=engine or "fast", seed=seed)
         output.emit(rates, seed, lambda: _show_rates(rates))
         return 0
-    recalls = studies.recall(design, engine, seed)
+    recalls = studies.recall(design, engine or "ode", seed)
     output.emit(recalls, seed, lambda: _show_recalls(recalls))
     return int(not all(recalls.right))
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import eigsh
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, Mask, numbers
@@ -14,7 +16,7 @@ from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, synapse_count, weighted_sum
+from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
 
 MAX_EXACT = 22
 """The most variables for which every state is tried."""
@@ -185,18 +187,23 @@ def _states(free: range, size: int) -> Array:
 
 
 def _critical_gains(weights: Any, loads: Array) -> Array:
-    """Return the gains, in inverse proportion to `loads`, at which the linear network is just stable."""
-    if not synapse_count(weights):
-        return np.ones(len(loads))
-    shares = 1 / np.where(loads > 0, loads, loads.max())
+    """Return the gains, in inverse proportion to `loads`, at which the linear network is just stable.
+
+    Each connected part gets its own level, or a weak part would die away to nothing while it waited.
+    """
+    _, parts = connected_components(as_sparse(weights), directed=False)
+    order, sizes = np.argsort(parts, kind="stable"), np.bincount(parts)
+    shares = 1 / np.where(loads > 0, loads, 1.0)
     root = sparse.diags_array(np.sqrt(shares))
-    return shares / _top_eigenvalue(root @ weights @ root)
+    blocks = (root @ weights @ root)[order][:, order]
+    ends, gains = np.cumsum(sizes)[sizes > 1], np.ones(len(loads))
+    for part in map(slice, ends - sizes[sizes > 1], ends):
+        gains[order[part]] = shares[order[part]] / _top_eigenvalue(blocks[part, part])
+    return gains
 
 
 def _top_eigenvalue(matrix: Any) -> float:
     if matrix.shape[0] <= 400:
         return float(np.linalg.eigvalsh(matrix.toarray() if sparse.issparse(matrix) else matrix)[-1])
-    from scipy.sparse.linalg import eigsh
-
     start = np.random.default_rng(0).standard_normal(matrix.shape[0])
     return float(eigsh(matrix, k=1, which="LA", v0=start, tol=1e-4, return_eigenvectors=False)[0])

@@ -49,7 +49,7 @@ class TransferCurve:
 
 def transfer_curve(
     converter: ADC | Design,
-    engine: str = "ode",
+    engine: str = "fast",
     points_per_code: int = 1,
     hysteresis: bool = True,
     seed: int = 0,
