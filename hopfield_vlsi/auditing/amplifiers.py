@@ -1,0 +1,208 @@
+"""Comparing the measured amplifiers with the design's, and with each other."""
+
+from collections.abc import Iterator
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+
+from hopfield_vlsi.auditing.blame import Judge, Role
+from hopfield_vlsi.auditing.curves import EXACT, Curve, best_fit
+from hopfield_vlsi.auditing.extraction import Extraction
+from hopfield_vlsi.auditing.outputs import Output
+from hopfield_vlsi.auditing.rows import Term
+from hopfield_vlsi.auditing.scaling import Scaling
+from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.verification.finding import Finding
+
+_SCATTER_MARGIN = 6
+
+
+class _Error(NamedTuple):
+    """How far one figure of an output is off, as a share, with the share that is `allowed`."""
+
+    share: float
+    allowed: float
+    complaint: str
+
+
+def wrong_amplifiers(
+    found: Extraction, design: Circuit, scaling: Scaling, judge: Judge, tolerances: Tolerances
+) -> list[Finding]:
+    """One finding for each wrong stage. An inverter is held to the output that it inverts."""
+    outputs = list(found.survey.outputs.values())
+    complaints = {output: output.trouble for output in outputs if output.trouble}
+    first = {
+        o: _curve_errors(found, o, c, design, scaling, tolerances)
+        for o in outputs
+        if (c := o.curve) and not o.parent
+    }
+    exact = median_low([output.curve.misfit for output in first if output.curve] or [0]) < EXACT
+    later = {o: _copy_errors(found, o, design, tolerances) for o in outputs if o.curve and o.parent}
+    complaints = (
+        _outliers(first, 0.0 if exact else tolerances.curve)
+        | _outliers(later, tolerances.most if exact else tolerances.curve)
+        | complaints
+    )
+    troubled = {output.source: output.trouble for output in outputs if output.trouble}
+    findings = {}
+    for output, complaint in complaints.items():
+        if output.trouble and _inherits(found, output, troubled):
+            continue
+        name = found.survey.paths.culprit(output.source, set(found.survey.by_source))
+        stage = "inverter" if output.parent else "amplifier"
+        message = f"{name}, the {stage} of neuron {output.neuron} at {output.node}, {complaint}"
+        findings[name] = (
+            _undriven(found, output) if name == output.node else Finding(name, message, output.neuron)
+        )
+    others = [*_output_resistances(found, design, judge, tolerances), *_bridges(found, judge)]
+    return [*findings.values(), *filter(None, others), *_opamps(found, design, tolerances)]
+
+
+def _curve_errors(
+    found: Extraction, output: Output, curve: Curve, design: Circuit, scaling: Scaling, tolerances: Tolerances
+) -> dict[str, _Error]:
+    j, law = output.neuron or 0, curve.shape.law.name
+    gain, offset = design.gain[j] / scaling.volts[j], design.offset[j] * scaling.volts[j]
+    swing = design.swing * scaling.swing
+    inverse = output.sign < 0 and design.amplifier.inverter_gain != 1
+    measured_gain, measured_swing = curve.gain, abs(curve.swing)
+    if not curve.shape.saturates:
+        measured_gain, measured_swing = curve.gain * measured_swing / swing, swing
+    if inverse:
+        measured_swing, measured_gain = _without_inverter(measured_swing, measured_gain, curve, design)
+    shape = _Error(curve.misfit, tolerances.parts, f"is {curve.misfit:.1%} of its swing from the {law} law")
+    return {
+        "shape": _other_law(found, output, curve, tolerances) or shape,
+        "swing": _ratio_error("a swing", measured_swing, swing, "V", tolerances),
+        "gain": _ratio_error("a gain", measured_gain, gain, "/V", tolerances),
+        "offset": _Error(
+            (curve.offset - offset) * gain,
+            tolerances.parts,
+            f"has an input offset of {si(curve.offset, 'V')} for {si(offset, 'V')}",
+        ),
+        "level": _Error(
+            curve.level / curve.swing, tolerances.parts, f"has {si(curve.level, 'V')} added to its output"
+        ),
+    }
+
+
+def _without_inverter(swing: float, gain: float, curve: Curve, design: Circuit) -> tuple[float, float]:
+    """Where only the inverting output feeds synapses, its curve holds the inverter's gain too."""
+    factor = design.amplifier.inverter_gain
+    return (swing / factor, gain) if curve.shape.saturates else (swing, gain / factor)
+
+
+def _other_law(found: Extraction, output: Output, curve: Curve, tolerances: Tolerances) -> _Error | None:
+    """An exact copy of another law is a mistake, however close the two are."""
+    if curve.misfit > tolerances.curve / 3:
+        u, v = found.survey.sweep.volts([found.wiring.state[output.neuron or 0], output.source]).T
+        if (other := best_fit(u, v)).misfit < EXACT:
+            return _Error(np.inf, 0.0, f"follows the {other.shape.law.name} law, not {curve.shape.law.name}")
+    return None
+
+
+def _ratio_error(what: str, found: float, wanted: float, unit: str, tolerances: Tolerances) -> _Error:
+    share = found / wanted - 1
+    size = f"{abs(share):.1%} {'high' if share > 0 else 'low'} ({found:.4g} for {wanted:.4g} {unit})"
+    return _Error(share, tolerances.allowance(found), f"has {what} that is {size}")
+
+
+def _copy_errors(
+    found: Extraction, output: Output, design: Circuit, tolerances: Tolerances
+) -> dict[str, _Error]:
+    """It may follow its parent before or after the output resistance."""
+    parent = found.survey.by_source[output.parent or output.source]
+    v, *inputs = found.survey.sweep.volts([output.source, parent.source, parent.node]).T
+    wanted = design.amplifier.inverter_gain ** ((parent.sign - output.sign) / 2)
+
+    def errors(before: np.ndarray) -> dict[str, _Error]:
+        gain = v @ before / (before @ before or 1.0)
+        bend = np.abs(v - gain * before).max() / np.abs(v).max()
+        error = _ratio_error("a gain", abs(gain), wanted, "V/V", tolerances)
+        return {
+            "shape": _Error(
+                bend, tolerances.parts, f"strays by {bend:.1%} from a plain copy of {parent.node}"
+            ),
+            "gain": error._replace(allowed=tolerances.parts),
+        }
+
+    return min(map(errors, inputs), key=lambda each: abs(each["gain"].share) + each["shape"].share)
+
+
+def _outliers(errors: dict[Output, dict[str, _Error]], leeway: float) -> dict[Output, str]:
+    """An error that all amplifiers of a polarity share is forgiven up to `leeway`; each must match the rest."""
+    complaints: dict[Output, str] = {}
+    for sign in 1, -1:
+        peers = {output: each for output, each in errors.items() if output.sign == sign}
+        for figure in next(iter(peers.values()), {}):
+            shares = [each[figure].share for each in peers.values()]
+            shared = min(median_low(shares), -median_low([-share for share in shares]), key=abs)
+            shared *= abs(shared) <= leeway
+            scatter = min(_SCATTER_MARGIN * median_low(abs(share - shared) for share in shares), leeway)
+            for output, each in peers.items():
+                share, allowed, complaint = each[figure]
+                if not min(abs(share), abs(share - shared)) <= allowed + scatter:
+                    complaints.setdefault(output, complaint)
+    return complaints
+
+
+def _inherits(found: Extraction, output: Output, troubled: dict[str, str]) -> bool:
+    """Whether an output is wrong only because the one that it is made from is."""
+    sensed = {node for device in found.wiring.loads(output.source) for node in device.nodes[2:]}
+    return any(node in troubled for node in {output.parent or "", *sensed} - {output.source})
+
+
+def _undriven(found: Extraction, output: Output) -> Finding:
+    rows, j = found.wiring.feeds[output.node], output.neuron
+    stub = found.wiring.resistors[output.node]
+    if len(stub) == 1 and (part := next(iter(stub.values())).element):
+        message = f"{part.name}, {j} into {rows[0]}, ends at {output.node}, which nothing drives"
+        return Finding(part.name, message, rows[0], j)
+    kind = "inverting output" if output.sign < 0 else "output"
+    return Finding(
+        output.node, f"nothing drives {output.node}, the {kind} of neuron {j}; a part is missing", j
+    )
+
+
+def _output_resistances(
+    found: Extraction, design: Circuit, judge: Judge, tolerances: Tolerances
+) -> Iterator[Finding | None]:
+    ohms = design.amplifier.output_resistance
+    for output in found.survey.outputs.values():
+        if output.resistance and output.neuron is not None:
+            role = Role("", f"the output resistance at {output.node}", "S", output.neuron)
+            fed = (found.wiring.summing[i] for i in found.wiring.feeds.get(output.node, []))
+            loads = [found.wiring.resistors[output.node][node].admittance for node in fed] or [0.0]
+            load = len(loads) * median_low(loads)  # a shorted synapse is a fault of its own
+            drop = load / (load + output.resistance.admittance)
+            if ohms:
+                yield judge.check(role, [Term(output.resistance)], 1 / ohms)
+            elif drop > tolerances.curve:
+                name = output.resistance.elements[0].name
+                yield role.finding(name, f"{name}, {role.label}, loses {drop:.1%} of the output to its load")
+
+
+def _bridges(found: Extraction, judge: Judge) -> Iterator[Finding | None]:
+    outputs = {node: output for node, output in found.survey.outputs.items() if output.curve}
+    for node, output in outputs.items():
+        for other, branch in found.wiring.resistors[node].items():
+            if other in outputs and (output.neuron or 0) < (outputs[other].neuron or 0):
+                role = Role("", f"between {node} and {other}", "S", output.neuron or 0)
+                yield judge.check(role, [Term(branch)], 0.0)
+
+
+def _opamps(found: Extraction, design: Circuit, tolerances: Tolerances) -> Iterator[Finding]:
+    wiring, sweep = found.wiring, found.survey.sweep
+    if wiring.topology == "passive":
+        return
+    middle = len(sweep.plot.sweep) // 2
+    summing, state = (sweep.volts(nodes)[middle - 2 : middle + 3] for nodes in (wiring.summing, wiring.state))
+    shortfall = np.ptp(summing, axis=0) / np.maximum(np.ptp(state, axis=0), 1e-30)
+    for i in np.flatnonzero(shortfall > 2 / design.amplifier.opamp_gain + tolerances.most).tolist():
+        devices = wiring.devices.get(wiring.summing[i], [])
+        name = devices[0].name if devices else wiring.summing[i]
+        message = f"{name}, the op-amp of neuron {i}, has a gain of {1 / shortfall[i]:.3g}"
+        yield Finding(name, f"{message}, too low to hold {wiring.summing[i]} at ground", i)

@@ -1,0 +1,121 @@
+"""Is a netlist that somebody else drew the intended network?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from hopfield_vlsi.auditing.comparison import Comparison, Convention
+from hopfield_vlsi.auditing.curves import EXACT
+from hopfield_vlsi.auditing.extraction import Extraction, extract_like
+from hopfield_vlsi.auditing.nodes import Nodes
+from hopfield_vlsi.auditing.result import Audit
+from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.auditing.transient import check_transient
+from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.errors import UnsupportedError
+from hopfield_vlsi.hardware.scales import Scales
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.transient import Transient
+
+_DYNAMIC_EFFECTS = ("amplifier_bandwidth", "slew_rate", "inverter_delay")
+
+
+def audit(
+    design: Design | Subject,
+    netlist: str | Path,
+    nodes: Nodes = None,
+    *,
+    tolerances: Tolerances | None = None,
+    seed: int = 0,
+    chip: int = 0,
+    timeout: float | None = None,
+) -> Audit:
+    """Compare a netlist with a design part by part, and run the transient check on it.
+
+    Parameters
+    ----------
+    nodes : str, path or sequence, optional
+        The neurons' input nodes: a pattern such as ``"sum{i}"``, a map file, or their names.
+        By default the numbered nodes that hold the capacitors.
+    seed, chip : int
+        Where the hardware varies, the netlist may be this chip or the nominal one.
+    timeout : float, optional
+        Seconds for each ngspice run.
+    """
+    bench, tolerances = Bench(Design.of(design), seed, chip), tolerances or Tolerances()
+    build = bench.build
+    if build.nominal.wires.resistance:
+        raise UnsupportedError(
+            "wire_resistance cannot be extracted; audit the design without it, or use verify --netlist"
+        )
+    nominal = _at_rest(build.nominal, build.transient)
+    found = extract_like(
+        nominal, Path(netlist), nodes, tolerances, timeout, build.transient.noise is not None
+    )
+    circuits = [
+        nominal,
+        *([_at_rest(bench.circuit, build.transient)] if bench.circuit is not build.nominal else []),
+    ]
+    free_scale = not isinstance(bench.design.model, Circuit)
+    candidates = product(circuits, _conventions(found, nominal))
+    best = _closest(
+        Comparison(found, circuit, free_scale, habit, tolerances) for circuit, habit in candidates
+    )
+
+    ours, theirs = build.scales, best.scaling
+    amperes = ours.amperes * theirs.siemens * theirs.swing
+    scales = (
+        Scales(ours.volts * theirs.volts, amperes, ours.output_volts * theirs.swing) if free_scale else None
+    )
+    notes = [*found.notes, *_notes(best, bench.design)]
+    if best.design is not nominal:
+        notes.append(f"compared with chip {chip} of seed {seed}")
+    return Audit(bench.design, best, check_transient(found, best.design, tolerances, seed), scales, notes)
+
+
+def _at_rest(circuit: Circuit, run: Transient) -> Circuit:
+    """The circuit once its schedules have ended, which is how the netlist's own sources are held."""
+    end = run.knots[-1]
+    added = run.added_bias(end) if run.noise is None else 0.0
+    gain = circuit.gain * circuit.activation.gain_factor(run.control(end))
+    return replace(circuit, gain=gain, bias_current=circuit.bias_current + added)
+
+
+def _conventions(found: Extraction, design: Circuit) -> list[Convention]:
+    """Those that this netlist's parts leave open."""
+    parasitics = any(len(row.capacitors) > 1 for row in found.rows)
+    loading = any(row.loading for row in found.rows)
+    odd = all(p.law.low == -p.law.high for p in design.activation.populations)
+    inverting = odd and found.wiring.topology != "passive" and np.count_nonzero(design.bias_current) > 1
+    choices = [False, True][: 1 + parasitics], [True, False][: 1 + loading], [1, -1][: 1 + inverting]
+    return [Convention(*choice) for choice in product(*choices)]
+
+
+def _closest(comparisons: Iterator[Comparison]) -> Comparison:
+    """The first with the fewest findings."""
+    best = next(comparisons)
+    while best.findings and (other := next(comparisons, None)):
+        best = min(best, other, key=lambda comparison: len(comparison.findings))
+    return best
+
+
+def _notes(comparison: Comparison, design: Design) -> Iterator[str]:
+    found = comparison.found
+    if found.wiring.topology != comparison.design.topology:
+        yield f"the netlist's topology is {found.wiring.topology}, and the design's {comparison.design.topology}"
+    if comparison.convention.state_sign < 0:
+        yield "the integrators hold the negative of each state, so every bias is reversed"
+    if not comparison.convention.counts_loading:
+        yield "the leaks make no allowance for the slight load of bias resistors or amplifier inputs"
+    if (share := comparison.parasitic_share) > 1e-9:
+        yield f"parasitic capacitors add up to {100 * share:.2g}% to a node's capacitance"
+    if (misfit := max((curve.misfit for curve in found.amplifiers.values()), default=0)) > EXACT:
+        yield f"the amplifiers follow their law to within {100 * misfit:.2g}% of the swing"
+    if unseen := [node for j, node in enumerate(found.wiring.state) if j not in found.amplifiers]:
+        yield f"no amplifier was measured on {', '.join(unseen[:8])}"
+    if dynamic := [name for name in design.hardware.effects() if name in _DYNAMIC_EFFECTS]:
+        yield f"{', '.join(dynamic)}: checked only as the amplifiers' lag; verify --netlist checks them in full"

@@ -1,0 +1,196 @@
+"""Comparing an extracted netlist with its design, part by part."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hopfield_vlsi.auditing.amplifiers import wrong_amplifiers
+from hopfield_vlsi.auditing.blame import Judge, Role
+from hopfield_vlsi.auditing.extraction import Extraction
+from hopfield_vlsi.auditing.rows import Row, Term, total
+from hopfield_vlsi.auditing.scaling import Scaling, Totals, decay, infer
+from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.verification.finding import Finding
+
+_NEGLIGIBLE = 1e-5
+"""A conductance below this share of its row's is as good as none."""
+
+
+class Convention(NamedTuple):
+    """Choices that a designer makes for a whole netlist.
+
+    Whether parasitic capacitors count toward the capacitance, and slight loads toward the leak;
+    and -1 where integrators hold the negative of each state, which reverses the biases.
+    """
+
+    counts_parasitics: bool = False
+    counts_loading: bool = True
+    state_sign: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`design` holds our own parts for the design. With `free_scale`, any valid scaling of them will do."""
+
+    found: Extraction
+    design: Circuit
+    free_scale: bool
+    convention: Convention
+    tolerances: Tolerances
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        if not self.free_scale:
+            return Scaling.unity(self.design.size)
+        rows = self.found.rows
+        totals = Totals(
+            np.array([total(self._main_capacitors(row, total(row.capacitors))) for row in rows]),
+            np.array([total(row.leak + self._loading(row)) for row in rows]),
+            np.array([total(row.bias) for row in rows]),
+        )
+        return infer(self.found, totals, self.design, self._wanted(Scaling.unity(len(rows))), self.tolerances)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        wanted = self._wanted(self.scaling)
+        found = wrong_amplifiers(self.found, self.design, self.scaling, self._judge, self.tolerances)
+        for i, row in enumerate(self.found.rows):
+            found += filter(None, [*self._synapses(i, row), *self._node_parts(i, row, wanted)])
+        return found
+
+    @cached_property
+    def parasitic_share(self) -> float:
+        """The most that parasitic capacitors add to any node."""
+        mains = (total(self._main_capacitors(row, total(row.capacitors))) for row in self.found.rows)
+        pairs = zip(self.found.rows, mains, strict=True)
+        return max((total(row.capacitors) / main - 1 for row, main in pairs if main), default=0.0)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.found.wiring.elements, self.tolerances)
+
+    @cached_property
+    def _passive(self) -> bool:
+        return self.found.wiring.topology == "passive"
+
+    @cached_property
+    def _row_siemens(self) -> Array:
+        return self.scaling.siemens * self.design.node_conductance
+
+    def _wanted(self, scaling: Scaling) -> Totals:
+        design = self.design
+        strays = design.amplifier.input_capacitance + 2 * design.size * design.wires.capacitance
+        counted = self._passive and self.convention.counts_parasitics
+        loading = self._passive * scaling.siemens * abs(design.conductance).sum(axis=1)
+        return Totals(
+            scaling.node * (design.capacitance + counted * strays),
+            scaling.node * decay(design) - loading,
+            scaling.siemens * scaling.swing * self.convention.state_sign * design.bias_current,
+        )
+
+    def _main_capacitors(self, row: Row, farads: float) -> list[Term]:
+        least = 0 if self.convention.counts_parasitics else self.tolerances.parasitic * farads
+        return [term for term in row.capacitors if term.value >= least]
+
+    def _loading(self, row: Row) -> list[Term]:
+        if self.convention.counts_loading or not row.loading:
+            return row.loading
+        siemens = sum(map(row.siemens, row.synapses)) + total(row.leak)
+        return row.loading if total(row.loading) > self.tolerances.most * siemens else []
+
+    def _synapses(self, i: int, row: Row) -> Iterator[Finding | None]:
+        matrix = self.design.conductance
+        entries = slice(*matrix.indptr[i : i + 2])
+        scaled = (self.scaling.siemens[i] * matrix.data[entries]).tolist()
+        designed = dict(zip(matrix.indices[entries].tolist(), scaled, strict=True))
+        least = _NEGLIGIBLE * max(map(abs, scaled), default=self._row_siemens[i])
+        for j in sorted({*designed, *(j for j, _ in row.synapses)}):
+            wanted = designed.get(j, 0.0)
+            sign = 1 if wanted > 0 else -1
+            right, opposite = row.synapses.get((j, sign), []), row.synapses.get((j, -sign), [])
+            if (
+                len(right) == 1
+                and not opposite
+                and abs(right[0][1].admittance - abs(wanted)) < 1e-9 * abs(wanted)
+            ):
+                continue
+            role = Role(f"R{i}_{j}", f"{j} into {i}", "S", i, j)
+            own, others = ([Term(branch) for _, branch in side] for side in (right, opposite))
+            if wanted and others and not own:
+                names = " + ".join(part.name for term in others for part in term.branch.elements)
+                output = opposite[0][0].node
+                yield role.finding(
+                    names, f"{names}, {role.label}, has the wrong polarity: it hangs on {output}"
+                )
+            elif not any(output.trouble and not output.curve for output, _ in right):
+                yield self._judge.check(role, own, abs(wanted), 0.0 if own and wanted else least)
+                yield self._judge.check(role, others, 0.0, least)
+
+    def _node_parts(self, i: int, row: Row, wanted: Totals) -> Iterator[Finding | None]:
+        wiring, judge = self.found.wiring, self._judge
+        node, siemens = wiring.summing[i], self._row_siemens[i]
+        volts = self.scaling.volts[i] / self.design.gain[i]
+        role = Role(f"Ibias{i}", f"the bias of {node}", "A", i)
+        bias = judge.check(
+            role, row.bias, wanted.bias[i], _NEGLIGIBLE * siemens * volts * (not wanted.bias[i])
+        )
+        yield bias
+        yield self._leak(i, row, wanted.leak[i], abs(wanted.bias[i] - total(row.bias)) if bias else 0.0)
+        yield self._capacitance(i, row, wanted.capacitance[i])
+        for other, branch in row.bridges:
+            if i <= wiring.neuron_at[other] or other not in wiring.summing:
+                role = Role("", f"between {node} and {other}", "S", i)
+                yield judge.check(role, [Term(branch)], 0.0, _NEGLIGIBLE * siemens)
+
+    def _leak(self, i: int, row: Row, siemens: float, bias_error: float) -> Finding | None:
+        judge, loading = self._judge, self._loading(row)
+        role = Role(f"Rleak{i}", f"the leak of {self.found.wiring.summing[i]}", "S", i)
+        doubt = (_NEGLIGIBLE + self.scaling.doubt * self._passive) * self._row_siemens[i] + judge.slack(
+            loading
+        )
+        excess, slack = total(row.leak + loading) - siemens, doubt + judge.slack(row.leak)
+        # A wrong bias resistor changes the leak too, which is no second fault.
+        if any(
+            abs(abs(excess) - bias_error / abs(volts)) <= slack
+            for volts in self._bias_supplies
+            if self._passive
+        ):
+            return None
+        if excess > slack and loading and (abs(excess - total(loading)) <= slack or total(loading) > siemens):
+            name = max(loading, key=lambda term: term.value).branch.elements[0].name
+            return role.finding(
+                name,
+                f"{name} adds {role.amount(total(loading))} to {role.label}, which does not allow for it",
+            )
+        if siemens < -doubt:
+            return judge.missing(
+                role, "would have to be negative: the synapses alone drain the node too fast"
+            )
+        return judge.check(role, row.leak, max(siemens - total(loading), 0.0), doubt)
+
+    def _capacitance(self, i: int, row: Row, farads: float) -> Finding | None:
+        node = self.found.wiring.summing[i]
+        role = Role(f"C{i}", f"the capacitor of {node}", "F", i)
+        main = self._main_capacitors(row, farads)
+        if not main and len(row.capacitors) > self._usual_parasitics:
+            main = [max(row.capacitors, key=lambda term: term.value)]
+        share = (total(row.capacitors) - total(main)) / farads
+        if (finding := self._judge.check(role, main, farads)) or share <= self.tolerances.parasitic:
+            return finding
+        largest = max((term for term in row.capacitors if term not in main), key=lambda term: term.value)
+        name = largest.branch.elements[0].name
+        return role.finding(name, f"parasitic capacitors, {name} the largest, add {share:.1%} to {node}")
+
+    @cached_property
+    def _usual_parasitics(self) -> float:
+        return float(np.median([len(row.capacitors) for row in self.found.rows])) - 1
+
+    @cached_property
+    def _bias_supplies(self) -> set[float]:
+        terms = (term for row in self.found.rows for term in row.bias)
+        return {float(f"{term.factor:.6g}") for term in terms if term.branch.elements[0].kind == "r"}

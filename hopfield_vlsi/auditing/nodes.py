@@ -1,0 +1,126 @@
+"""Finding the neurons among a netlist's nodes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.text import read_text
+from hopfield_vlsi.spice.dialects import spelled
+from hopfield_vlsi.spice.listing import GROUND, Element
+
+Nodes = str | Path | Sequence[str | Sequence[str]] | None
+"""Patterns such as ``"sum{i}"`` or ``"sum{i},out{i}"``, a map file, or each neuron's input and any outputs."""
+
+_PATTERN = re.compile(r"[^{}]*\{i(:0?\d?d?)?\}[^{}]*")
+_NUMBERED = re.compile(r"(.*?)\d+(\D*)")
+_MAP_CELL = re.compile(r"[^\s,;|=\"']+")
+_MAP_COMMENT = re.compile(r"(^|\s)[#*].*")
+_REMEDY = "name them with --nodes 'sum{i}', or with a map file"
+
+
+class Neuron(NamedTuple):
+    input: str
+    outputs: tuple[str, ...] = ()
+
+
+class _Names:
+    """A netlist's nodes, which may be asked for without their sheet or subcircuit path."""
+
+    def __init__(self, elements: Iterable[Element]) -> None:
+        self._all = {node for element in elements for node in element.nodes} - {GROUND}
+        self._by_ending = defaultdict(list)
+        for node in self._all:
+            self._by_ending[node.rpartition("/")[2].rpartition(".")[2]].append(node)
+
+    def find(self, name: str) -> str | None:
+        name = spelled(name.strip()).lower()
+        alike = [name] if name in self._all else self._by_ending.get(name, [])
+        return alike[0] if len(alike) == 1 else None
+
+    def numbered(self, pattern: str) -> range:
+        """The numbers that the pattern's nodes take, from 0 or from 1."""
+        first = 0 if self.find(pattern.format(i=0)) else 1
+        return range(
+            first, first + len(list(takewhile(lambda i: self.find(pattern.format(i=i)), count(first))))
+        )
+
+
+def locate(elements: Sequence[Element], nodes: Nodes, size: int | None) -> list[Neuron]:
+    """Return the neurons in the design's order. `size` is how many there must be, if that is known."""
+    names = _Names(elements)
+    if nodes is None:
+        nodes = _guess(elements, names, size)
+    elif isinstance(nodes, Path) or (isinstance(nodes, str) and "{" not in nodes):
+        nodes = _read_map(Path(nodes))
+    neurons = _from_patterns(nodes, names) if isinstance(nodes, str) else _from_rows(nodes, names)
+    if size not in (None, len(neurons)):
+        span = f"{neurons[0].input} to {neurons[-1].input}"
+        raise InputError(f"{len(neurons)} input nodes were found ({span}), and the design has {size} neurons")
+    if len({neuron.input for neuron in neurons}) < len(neurons):
+        raise InputError("two neurons were given the same input node; give each its own")
+    return neurons
+
+
+def _read_map(path: Path) -> list[list[str]]:
+    """Each line holds an optional neuron number, its input node, and any outputs."""
+    if not path.exists():
+        raise InputError(f"{str(path)!r} is no map file, and no pattern since it has no {{i}}; {_REMEDY}")
+    return [_MAP_CELL.findall(_MAP_COMMENT.sub("", line)) for line in read_text(path).splitlines()]
+
+
+def _guess(elements: Sequence[Element], names: _Names, size: int | None) -> str:
+    """Our own name, or else the numbered family of nodes that holds by far the most capacitance."""
+    farads: dict[str, float] = defaultdict(float)
+    for element in elements:
+        for node in element.nodes if element.kind == "c" else ():
+            if family := _NUMBERED.fullmatch(node):
+                farads["{i}".join(family.groups())] += (element.value or 0) * element.copies
+    patterns = [p for p in sorted(farads, key=lambda p: -farads[p]) if _PATTERN.fullmatch(p)][:20]
+    fitting = [p for p in patterns if (found := len(names.numbered(p))) and size in (None, found)]
+    if "u{i}" in patterns and ("u{i}" in fitting or not fitting):
+        return "u{i}"
+    # An integrator's capacitor has two ends, and either will do.
+    rivals = [p for p in fitting[1:] if 0.1 < farads[p] / farads[fitting[0]] < 0.9]
+    if not fitting or rivals:
+        seen = f" (candidates: {', '.join(patterns[:4])})" if patterns else ""
+        raise InputError(f"cannot tell which nodes are the neurons' inputs{seen}; {_REMEDY}")
+    return fitting[0]
+
+
+def _from_patterns(text: str, names: _Names) -> list[Neuron]:
+    first, *others = patterns = text.split(",")
+    if not all(map(_PATTERN.fullmatch, patterns)):
+        raise InputError(f"the node pattern {text!r} needs one {{i}} in each name, as in 'sum{{i}}'")
+    numbers = names.numbered(first)
+    for pattern in patterns:
+        if not any(names.find(pattern.format(i=i)) for i in numbers):
+            raise InputError(
+                f"the netlist has no node {pattern.format(i=0)} or {pattern.format(i=1)}; {_REMEDY}"
+            )
+    rows = ([names.find(pattern.format(i=i)) for pattern in (first, *others)] for i in numbers)
+    return [Neuron(str(row[0]), tuple(filter(None, row[1:]))) for row in rows]
+
+
+def _from_rows(given: Sequence[str | Sequence[str]], names: _Names) -> list[Neuron]:
+    rows = [[row] if isinstance(row, str) else [str(cell) for cell in row] for row in given if len(row)]
+    named = [k for k, row in enumerate(rows) if any(map(names.find, row[:2]))]
+    if not named:
+        raise InputError("the map names no node of the netlist; give one input node a line")
+    rows = rows[named[0] : named[-1] + 1]  # titles, headers and footers name no node
+    numbers = [int(row[0]) for row in rows if len(row) > 1 and row[0].isdecimal()]
+    if any(sorted(numbers) == list(range(first, first + len(rows))) for first in (0, 1)):
+        rows = [row[1:] for _, row in sorted(zip(numbers, rows, strict=True))]
+    neurons = []
+    for row in rows:
+        if missing := [cell for cell in row if not names.find(cell)]:
+            raise InputError(
+                f"the map names {missing[0]!r}, which is no node of the netlist; give one neuron a line: "
+                "its number if you like, its input node, and any outputs"
+            )
+        first, *outputs = (str(names.find(cell)) for cell in row)
+        neurons.append(Neuron(first, tuple(outputs)))
+    return neurons

@@ -1,0 +1,102 @@
+"""Running a netlist with every neuron's state imposed by a source across its capacitor.
+
+That opens the feedback loop on both topologies, so the run needs no starting state, cannot latch, and
+takes time in proportion to the number of parts.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hopfield_vlsi.auditing.wiring import Wiring
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.spice import runner
+from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.listing import GROUND
+from hopfield_vlsi.spice.raw import Plot
+
+_WAVEFORM = re.compile(
+    r"^([vi]\S*\s+\S+\s+\S+)\s.*?\b(pwl|pulse|sine?|exp|sffm|trnoise|trrandom)\b\s*\(?([^()]*)\)?(.*)",
+    re.IGNORECASE,
+)
+_ARGUMENT = re.compile(r"\w+\s*=\s*\S+|(\{[^{}]*\}|'[^']*'|[^\s,]+)")
+_MULTIPLIER = re.compile(r"\bm\s*=\s*\S+", re.IGNORECASE)
+_OPTIONS = ".options filetype=binary klu vntol=1e-9 abstol=1e-12 pivrel=0.1"
+_STEPS = 100
+
+
+def at_rest(deck: SafeDeck, without_currents: bool = False) -> tuple[SafeDeck, list[str]]:
+    """Drop the starting state and hold each waveform where it ends; return the deck and those sources."""
+    lines, held = [], []
+    for line in deck.lines:
+        if line[0] in "vViI" and (source := _WAVEFORM.match(line)):
+            level = _final_level(source[2].lower(), [word for word in _ARGUMENT.findall(source[3]) if word])
+            level = "0" if without_currents and line[0] in "iI" else level
+            lines.append(" ".join([source[1], level, *_MULTIPLIER.findall(line)]))
+            held.append(line.split()[0].lower())
+        elif line[:4].lower() != ".ic ":
+            lines.append(line)
+    return replace(deck, lines=lines, uic=False), held
+
+
+def _final_level(shape: str, arguments: list[str]) -> str:
+    if not arguments or shape.startswith("tr"):
+        return "0"
+    if shape == "pwl":
+        return arguments[-1]
+    return arguments[shape == "pulse" and 1 < len(arguments) < 6]  # a pulse with no width is a step
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """One run of the probed netlist."""
+
+    plot: Plot
+    wiring: Wiring
+
+    def volts(self, nodes: Sequence[str]) -> Array:
+        """Shape (points, nodes)."""
+        return np.nan_to_num(self.plot.available(nodes))  # ground has no vector
+
+    @property
+    def injected(self) -> Array:
+        """The amperes that the probes drive into each summing node, shape (points, N)."""
+        through = self.plot.vectors(f"i(vaudit{i})" for i in range(self.wiring.size))
+        return -through if self.wiring.topology == "passive" else through
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    deck: SafeDeck
+    wiring: Wiring
+    pspice: bool = False
+    timeout: float | None = None
+
+    def sweep(self, centre: Array, unit: Array, reach: float, points: int) -> Record:
+        """Step every state through ``centre + unit sinh(x)`` volts at DC, for x from -reach to reach."""
+        # ngspice shows the swept value as `time`, so it is kept negative.
+        x = f"{2 * reach / (points - 1):.17g}*(v(audit_step)+{(points + 1) / 2!r})"
+        lines = ["Vaudit_step audit_step 0 -1", f"Baudit_shape audit_shape 0 v=sinh({x})"]
+        for i, (plus, minus) in enumerate(self._ends):
+            lines.append(f"Vaudit{i} {plus} audit_{i} {centre[i]:.17g}")
+            lines.append(f"Eaudit{i} audit_{i} {minus} audit_shape 0 {unit[i]:.17g}")
+        return self._run(lines, f"{_OPTIONS} reltol=1e-6\n.dc Vaudit_step -{points} -1 1")
+
+    def shake(self, centre: Array, amplitude: Array, hertz: Array, degrees: Array, stop: float) -> Record:
+        """Move every state along a sine wave of its own."""
+        lines = [
+            f"Vaudit{i} {plus} {minus} SIN({centre[i]:.17g} {amplitude[i]:.17g} {hertz[i]:.17g} 0 0 {degrees[i]:g})"
+            for i, (plus, minus) in enumerate(self._ends)
+        ]
+        return self._run(lines, f"{_OPTIONS} reltol=1e-4\n.tran {stop / _STEPS!r} {stop!r}", stop)
+
+    @property
+    def _ends(self) -> list[tuple[str, str]]:
+        pairs = zip(self.wiring.state, self.wiring.summing, strict=True)
+        return [(state, GROUND if summing == state else summing) for state, summing in pairs]
+
+    def _run(self, sources: list[str], analysis: str, stop: float | None = None) -> Record:
+        deck = replace(self.deck, lines=[*self.deck.lines, *sources]).with_analysis(analysis)
+        return Record(runner.run(deck, stop, self.timeout, self.pspice), self.wiring)

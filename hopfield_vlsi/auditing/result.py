@@ -1,0 +1,84 @@
+"""What an audit found, and the verdict that follows from it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.auditing.comparison import Comparison
+from hopfield_vlsi.auditing.extraction import Extraction
+from hopfield_vlsi.auditing.transient import TransientCheck
+from hopfield_vlsi.hardware.scales import Scales
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.result import Verdict
+
+_SLOW = 0.5
+"""An amplifier that lags by this share of a time constant makes a different network."""
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """`scales` are those in which the netlist realises a network; None for a design that gives its parts."""
+
+    design: Design
+    comparison: Comparison
+    transient: TransientCheck
+    scales: Scales | None
+    notes: list[str]
+
+    @property
+    def extraction(self) -> Extraction:
+        return self.comparison.found
+
+    @property
+    def findings(self) -> list[Finding]:
+        named = {finding.element for finding in self.comparison.findings}
+        return self.comparison.findings + [f for f in self.transient.findings if f.element not in named]
+
+    @property
+    def verdict(self) -> Verdict:
+        """Is the netlist the intended network?"""
+        return self._judgement[0]
+
+    @property
+    def reason(self) -> str:
+        return self._judgement[1]
+
+    @property
+    def _judgement(self) -> tuple[Verdict, str]:
+        if findings := self.findings:
+            return "fail", findings[0].message + f" (and {len(findings) - 1} more)" * (len(findings) > 1)
+        circuit = self.comparison.design
+        amplifier, tau = circuit.amplifier, float(np.median(circuit.time_constants))
+        allowed = amplifier.inverter_delay + (
+            1 / (2 * np.pi * amplifier.bandwidth) if amplifier.bandwidth else 0
+        )
+        if self.transient.lag > 2 * allowed + _SLOW * tau and not amplifier.slew_rate:
+            return "inconclusive", (
+                f"every part matches, but the amplifiers lag by {si(self.transient.lag, 's')} against a time "
+                f"constant of {si(tau, 's')}; give the design their amplifier_bandwidth, and verify it"
+            )
+        return "pass", "every part matches the design, and ngspice's currents match the parts"
+
+    def summary(self) -> dict[str, Any]:
+        wiring, transient = self.extraction.wiring, self.transient
+        return {
+            "name": self.design.name,
+            "netlist": str(self.extraction.path),
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "findings": [asdict(finding) for finding in self.findings],
+            "topology": wiring.topology,
+            "inputs": wiring.summing,
+            "parts": len(wiring.elements),
+            "synapses": self.extraction.conductance.nnz,
+            "tolerances": asdict(self.comparison.tolerances),
+            "scales": self.scales and self.scales.summary(),
+            "coverage": transient.coverage,
+            "smallest_fault": transient.smallest_fault,
+            "typical_fault": transient.typical_fault,
+            "amplifier_lag": transient.lag,
+            "notes": self.notes,
+        }

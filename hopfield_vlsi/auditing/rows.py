@@ -1,0 +1,143 @@
+"""The parts on each summing node, sorted by what they do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from hopfield_vlsi.auditing.branches import Branch
+from hopfield_vlsi.auditing.outputs import Output, Survey, follows_input, straight_line
+from hopfield_vlsi.auditing.probing import Record
+from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.auditing.wiring import Wiring
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.arrays import Array
+
+_SLIGHT = 0.02
+
+
+class Term(NamedTuple):
+    """A branch's share of a sum: a bias resistor's siemens count `factor` volts each."""
+
+    branch: Branch
+    factor: float = 1.0
+
+    @property
+    def value(self) -> float:
+        return self.factor * self.branch.admittance
+
+
+def total(terms: Sequence[Term]) -> float:
+    return sum(term.factor * term.branch.admittance for term in terms)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """Signs are the design's: `synapses` go by source neuron and the sign of their weight.
+
+    `loading` is the leak through parts that are there for something else, such as bias resistors.
+    `bridges` lead to another neuron's node. `hidden` is the amperes and siemens that unlisted devices add.
+    """
+
+    synapses: dict[tuple[int, int], list[tuple[Output, Branch]]] = field(default_factory=dict)
+    leak: list[Term] = field(default_factory=list)
+    loading: list[Term] = field(default_factory=list)
+    bias: list[Term] = field(default_factory=list)
+    capacitors: list[Term] = field(default_factory=list)
+    bridges: list[tuple[str, Branch]] = field(default_factory=list)
+    hidden: tuple[float, float] = (0.0, 0.0)
+
+    def siemens(self, key: tuple[int, int]) -> float:
+        return sum(branch.admittance for _, branch in self.synapses.get(key, ()))
+
+
+def inflows(record: Record, i: int) -> Array:
+    """Return the amperes into a summing node through each of its resistors, shape (points, branches)."""
+    node = record.wiring.summing[i]
+    branches = record.wiring.resistors[node]
+    volts = record.volts([node, *branches])
+    return (volts[:, 1:] - volts[:, :1]) * [branch.admittance for branch in branches.values()]
+
+
+def read_rows(wiring: Wiring, survey: Survey, tolerances: Tolerances) -> list[Row]:
+    injected = survey.sweep.injected
+    return [_row(wiring, survey, i, injected[:, i], tolerances) for i in range(wiring.size)]
+
+
+def _row(wiring: Wiring, survey: Survey, i: int, injected: Array, tolerances: Tolerances) -> Row:
+    summing, passive = wiring.summing[i], wiring.topology == "passive"
+    sign = 1 if passive else -1
+    row = Row(hidden=_hidden(survey.sweep, i, injected))
+    row.bias.extend(Term(source, sign) for source in wiring.currents[i])
+    for node, branch in wiring.capacitors[summing].items():
+        if passive or node == wiring.state[i]:
+            row.capacitors.extend(map(Term, branch.side_by_side))
+    for node, branch in wiring.resistors[summing].items():
+        output = survey.outputs.get(node)
+        if output and output.neuron is not None and output.sign:
+            row.synapses.setdefault((output.neuron, sign * output.sign), []).append((output, branch))
+        elif node == wiring.state[i]:
+            row.leak.append(Term(branch))
+        elif node in wiring.neuron_at:
+            row.bridges.append((node, branch))
+        elif line := _far_end(wiring, survey, node, i):
+            volts, slope = line
+            if abs(volts) > 1e-6:
+                row.bias.append(Term(branch, sign * volts))
+            if passive and abs(1 - slope) > 1e-6:
+                for part in branch.side_by_side:
+                    plain = wiring.supplies.get(node) == 0 and not _is_input_resistance(wiring, part, i)
+                    (row.leak if plain else row.loading).append(Term(part, 1 - slope))
+    _add_devices(row, survey, i, tolerances)
+    return row
+
+
+def _is_input_resistance(wiring: Wiring, part: Branch, i: int) -> bool:
+    """Whether a resistor to ground is inside the amplifier, and far too large to be the node's leak."""
+    node, instance = wiring.summing[i], part.elements[0].instance
+    inside = instance and any(device.instance == instance for device in wiring.devices.get(node, []))
+    return bool(inside) and part.admittance < _SLIGHT * sum(
+        b.admittance for b in wiring.resistors[node].values()
+    )
+
+
+def _far_end(wiring: Wiring, survey: Survey, node: str, i: int) -> tuple[float, float] | None:
+    """Return the volts and slope of a node that is no output, or None for a loose end."""
+    if node in wiring.supplies:
+        return wiring.supplies[node], 0.0
+    if node not in wiring.devices and len(wiring.resistors[node]) == 1:
+        return None
+    line = straight_line(survey.sweep, node, i)
+    if line is None or (line[1] and node in wiring.devices and not follows_input(survey.sweep, node)):
+        raise InputError(
+            f"{node} feeds {wiring.summing[i]}, and it is not clear whose output it is; "
+            "name the outputs too, as in --nodes 'sum{i},out{i},outb{i}', or in a map file"
+        )
+    return line
+
+
+def _hidden(sweep: Record, i: int, injected: Array) -> tuple[float, float]:
+    wiring = sweep.wiring
+    if not wiring.loads(wiring.summing[i]):
+        return 0.0, 0.0
+    listed = inflows(sweep, i).sum(axis=1) + sum(source.admittance for source in wiring.currents[i])
+    middle = slice(len(listed) // 4, -len(listed) // 4)
+    slope, amperes = np.polyfit(sweep.volts([wiring.state[i]])[middle, 0], -(injected + listed)[middle], 1)
+    return float(amperes), float(-slope)
+
+
+def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances) -> None:
+    """Count what a current mirror or a behavioural source supplies, but not a transistor's small base current."""
+    wiring = survey.sweep.wiring
+    if not (loads := wiring.loads(wiring.summing[i])):
+        return
+    device = max(loads, key=lambda element: element.kind in "rbgf")
+    siemens = sum(branch.admittance for branch in wiring.resistors[wiring.summing[i]].values())
+    least = siemens * (1e-6 if device.kind in "rbgf" else tolerances.curve)
+    sign = 1 if wiring.topology == "passive" else -1
+    amperes, leak = row.hidden
+    if abs(amperes) > least * 2 * survey.unit[i]:
+        row.bias.append(Term(Branch(amperes, device), sign))
+    if abs(leak) > least:
+        row.leak.append(Term(Branch(leak, device), sign))

@@ -1,0 +1,41 @@
+"""How far a netlist may stray from its design."""
+
+from dataclasses import dataclass, fields
+from math import floor, log10
+
+from hopfield_vlsi.errors import InputError
+
+_ROUNDING_HEADROOM = 4.5
+
+
+@dataclass(frozen=True)
+class Tolerances:
+    """Shares, such as 0.001 for 0.1%.
+
+    `parts` holds for every value. `curve` holds for amplifiers that only approximate their law, such as
+    tables and transistors. Capacitors are parasitic while they add less than `parasitic` to a node.
+    """
+
+    parts: float = 0.001
+    curve: float = 0.03
+    parasitic: float = 0.05
+
+    def __post_init__(self) -> None:
+        for key in fields(self):
+            if not 0 < (share := getattr(self, key.name)) < 1:
+                raise InputError(f"the {key.name} tolerance is {share:g}; give a share between 0 and 1")
+
+    @property
+    def most(self) -> float:
+        """The largest error that rounding can excuse."""
+        return _ROUNDING_HEADROOM * self.parts
+
+    def allowance(self, value: float) -> float:
+        """A value typed with three digits may also be off by half of its last one."""
+        return min(self.parts + rounding(value), self.most)
+
+
+def rounding(value: float) -> float:
+    """Return the share by which `value` may have been rounded to three digits, or 0 if it has more."""
+    digits = abs(value) / 10.0 ** (floor(log10(abs(value))) - 2) if value else 0.5
+    return 0.5 / digits if abs(digits - round(digits)) < 1e-4 else 0.0

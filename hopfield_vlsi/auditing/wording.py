@@ -1,0 +1,62 @@
+"""An audit's results as labelled sentences, for the terminal and the report alike."""
+
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.auditing.extraction import Extraction
+from hopfield_vlsi.auditing.result import Audit
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.units import si
+
+
+def audit_facts(result: Audit) -> dict[str, str | None]:
+    transient, tolerances = result.transient, result.comparison.tolerances
+    facts = _netlist_facts(result.extraction) | {
+        "tolerance": f"{_percent(tolerances.parts)}, or up to {_percent(tolerances.most)} on three-digit values",
+        "transient coverage": f"{transient.coverage:.1%} of the design's synapses",
+        "smallest visible fault": None,
+        "amplifier lag": si(transient.lag, "s") if transient.lag > 1e-13 else "none",
+    }
+    if transient.smallest_fault and transient.typical_fault:
+        facts["smallest visible fault"] = (
+            f"{_percent(transient.smallest_fault)} in any synapse, {_percent(transient.typical_fault)} in the median one"
+        )
+    if scales := result.scales:
+        facts["node volts per unit"] = _span(scales.volts, "V")
+        facts["output volts per unit"] = si(scales.output_volts, "V")
+        facts["ohms for a unit weight"] = _span(scales.output_volts / scales.amperes, "Ohm")
+    return facts
+
+
+def extraction_facts(result: Extraction) -> dict[str, str | None]:
+    circuit: Any = result.design.model
+    laws = ", ".join(dict.fromkeys(population.activation for population in circuit.activation.populations))
+    return _netlist_facts(result) | {
+        "synapse resistance": _span(1 / np.abs(circuit.conductance.data), "Ohm"),
+        "leak resistance": _span(circuit.leak_resistance, "Ohm"),
+        "capacitance": _span(circuit.capacitance, "F"),
+        "bias current": _span(circuit.bias_current, "A"),
+        "amplifiers": f"{laws}, gain {_span(circuit.gain, '/V')}, swing {si(circuit.swing, 'V')}",
+    }
+
+
+def _netlist_facts(found: Extraction) -> dict[str, str | None]:
+    wiring = found.wiring
+    return {
+        "netlist": f"{found.path}, {len(wiring.elements):,} parts once flattened",
+        "neurons": f"{wiring.size:,}, {wiring.summing[0]} to {wiring.summing[-1]}, {wiring.topology}",
+        "synapses": f"{found.conductance.nnz:,}",
+    }
+
+
+def _span(values: Array, unit: str) -> str:
+    finite = values[np.isfinite(values)]
+    ends = (
+        dict.fromkeys(si(value, unit) for value in (finite.min(), finite.max())) if finite.size else ["none"]
+    )
+    return " to ".join(ends)
+
+
+def _percent(share: float) -> str:
+    return np.format_float_positional(100 * share, 2, fractional=False, trim="-") + "%"

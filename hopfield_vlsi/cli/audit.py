@@ -1,0 +1,103 @@
+"""The ``audit`` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from hopfield_vlsi.auditing import audit as auditing
+from hopfield_vlsi.auditing.extraction import Extraction, extract
+from hopfield_vlsi.auditing.result import Audit
+from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.auditing.wording import audit_facts, extraction_facts
+from hopfield_vlsi.cli.shared import (
+    DEFAULT_OUTPUT,
+    Chip,
+    Output,
+    Seed,
+    Timeout,
+    check_suffix,
+    show_facts,
+    show_table,
+)
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.design import load
+from hopfield_vlsi.files.saving import save
+from hopfield_vlsi.verification.finding import EXIT_STATUS
+
+
+def audit(
+    design: Path,
+    netlist: Path | None = None,
+    /,
+    *,
+    nodes: str | None = None,
+    save_design: Annotated[Path | None, Parameter(alias="-o")] = None,
+    tolerance: float = Tolerances.parts,
+    curve_tolerance: float = Tolerances.curve,
+    parasitic_tolerance: float = Tolerances.parasitic,
+    chip: Chip = 0,
+    seed: Seed = 0,
+    timeout: Timeout = None,
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
+    """Say whether a netlist drawn elsewhere is the intended network.
+
+    Parameters
+    ----------
+    design
+        The design file (TOML). Give a netlist alone to extract its design.
+    netlist
+        The SPICE netlist.
+    nodes
+        The neurons' input nodes: a pattern such as 'sum{i}', or a map file.
+    save_design
+        With a netlist alone, where to write its design. By default NAME-extracted.toml, if there is none yet.
+    tolerance
+        The share by which a part may be off.
+    curve_tolerance
+        The share by which table and transistor amplifiers may all miss their law.
+    parasitic_tolerance
+        The share that parasitic capacitors may add to a node.
+    """
+    if netlist is None:
+        return _extract(design, nodes, save_design, timeout, output)
+    if save_design:
+        raise InputError("--save-design writes the design of a netlist given alone; leave out the design")
+    tolerances = Tolerances(tolerance, curve_tolerance, parasitic_tolerance)
+    result = auditing.audit(
+        load(design), netlist, nodes, tolerances=tolerances, seed=seed, chip=chip, timeout=timeout
+    )
+    output.emit(result, seed, lambda: _show_audit(result))
+    return EXIT_STATUS[result.verdict]
+
+
+def _extract(
+    netlist: Path, nodes: str | None, path: Path | None, timeout: float | None, output: Output
+) -> int:
+    if netlist.suffix.lower() == ".toml":
+        raise InputError(f"{netlist} is a design; give the netlist after it")
+    check_suffix(path, ".toml")
+    if path is None and (path := Path(f"{netlist.stem}-extracted.toml")).exists():
+        raise InputError(f"{path} exists already; name the file to write with -o")
+    result = extract(netlist, nodes, timeout=timeout)
+    save(result.design, path)
+    output.emit(result, None, lambda: _show_extraction(result, path), result.summary() | {"path": str(path)})
+    return 0
+
+
+def _show_audit(result: Audit) -> None:
+    print(f"{result.design.name}: {result.verdict.upper()}")
+    if result.findings:
+        show_table([], [[finding.message] for finding in result.findings], "\nFindings")
+    else:
+        print(result.reason)
+    show_facts(audit_facts(result), "\nThe check")
+    for note in result.notes:
+        print(note)
+
+
+def _show_extraction(result: Extraction, path: Path) -> None:
+    show_facts(extraction_facts(result), f"wrote {path}")
+    for note in result.notes + result.omissions:
+        print(note)
