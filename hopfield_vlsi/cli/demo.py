@@ -6,11 +6,12 @@ from typing import Annotated
 import numpy as np
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import EXIT_STATUS, Json, Output, Seed
+from hopfield_vlsi.cli.shared import Json, Output, Seed
 from hopfield_vlsi.cli.verify import show_verification
 from hopfield_vlsi.files.output import write_text
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.problems.memory import Memory
+from hopfield_vlsi.verification.finding import EXIT_STATUS
 from hopfield_vlsi.verification.verify import verify
 
 _GLYPHS = ("#..# .##. .##. #..#", "#### .... #### ....", "##.. ##.. ##.. ##..")

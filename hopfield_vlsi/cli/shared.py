@@ -12,8 +12,7 @@ from cyclopts import Parameter
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.results import to_json
-
-EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+from hopfield_vlsi.verification.finding import EXIT_STATUS as EXIT_STATUS
 
 DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]

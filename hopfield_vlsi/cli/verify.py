@@ -5,27 +5,28 @@ from typing import Literal
 
 from hopfield_vlsi.cli.shared import (
     DEFAULT_OUTPUT,
-    EXIT_STATUS,
     Chip,
-    DesignPath,
     Output,
     Seed,
     Timeout,
     check_suffix,
+    progress,
     show_facts,
     show_table,
 )
+from hopfield_vlsi.errors import HopfieldError, InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import write_text
 from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
 from hopfield_vlsi.verification import verify as verification
 from hopfield_vlsi.verification.result import Verification
+from hopfield_vlsi.verification.suite import run_suite
 from hopfield_vlsi.verification.wording import signoff_facts, three_answers, verification_facts
 
 
 def verify(
-    design: DesignPath,
-    *,
+    *designs: Path,
+    junit: Path | None = None,
     netlist: Path | None = None,
     method: Literal["auto", "closed-loop", "open-loop"] = "auto",
     strict: bool = False,
@@ -40,6 +41,10 @@ def verify(
 
     Parameters
     ----------
+    designs
+        One design file, or several; the exit status is then the worst of theirs.
+    junit
+        Write JUnit XML, one test case for each design.
     netlist
         Check this edited deck instead of a freshly written one.
     method
@@ -52,13 +57,30 @@ def verify(
         Write the deck that was checked.
     """
     check_suffix(waveforms, *WAVEFORM_SUFFIXES)
-    result = verification.verify(load(design), netlist, seed=seed, chip=chip, method=method, timeout=timeout)
+    if not designs:
+        raise InputError("name a design file to verify")
+    if len(designs) > 1 and (netlist or waveforms or save_netlist or output.figure):
+        raise InputError("--netlist, --waveforms, --save-netlist and --figure take one design at a time")
+
+    def check(path: Path) -> Verification:
+        return verification.verify(load(path), netlist, seed=seed, chip=chip, method=method, timeout=timeout)
+
+    with progress("verifying") as report:
+        suite = run_suite(designs, check, strict, report)
+    if junit:
+        write_text(junit, suite.junit())
+    if len(designs) > 1:
+        output.emit(suite, seed, lambda: show_table(["design", "verdict", "why"], suite.rows()))
+        return suite.exit_status
+    result = suite.cases[0].outcome
+    if isinstance(result, HopfieldError):
+        raise result
     if waveforms:
         save_waveforms(waveforms, result.spice, result.ode, seed)
     if save_netlist:
         write_text(save_netlist, result.deck)
     output.emit(result, seed, lambda: show_verification(result))
-    return EXIT_STATUS["fail" if strict and not result.works else result.verdict]
+    return suite.exit_status
 
 
 def show_verification(result: Verification) -> None:

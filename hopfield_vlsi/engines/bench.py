@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.hardware.build import Build, build
 from hopfield_vlsi.model.arrays import Array, whole
@@ -22,8 +24,8 @@ from hopfield_vlsi.spice.netlist import Netlist
 
 _SCOUTING_RTOL = 1e-6
 _STOP_MARGIN = 1.2
-_SMOOTH_STATES = 1000
-_CYCLES_SHOWN = 40
+_CYCLES_SHOWN = 10
+_RESTLESS_LENGTH = 25  # time constants
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +66,9 @@ class Bench:
         scout = integrate(self._system(drawn=False), _SCOUTING_RTOL, dense=False).trajectory
         scheduled = self.design.transient.knots[-1]
         length = _STOP_MARGIN * (scout.t[-1] - scheduled)
-        if not scout.settled and (hertz := oscillation(scout)):
-            length = min(length, max(length / 8, _CYCLES_SHOWN / hertz))
+        if not scout.settled:  # a longer run would cost more and show nothing new
+            cycles = _CYCLES_SHOWN / (oscillation(scout) or np.inf)
+            length = min(length, max(cycles, _RESTLESS_LENGTH * self.design.model.time_constants.max()))
         return float(f"{scheduled + length:.4g}")
 
     @cached_property
@@ -89,12 +92,10 @@ class Bench:
             notes.append(f"chip {self.chip} of seed {self.seed}")
         return Netlist(self.circuit, self.circuit_transient, self.design.name, (*notes, *self.build.notes))
 
-    def run_ode(self, rtol: float, smooth: bool = False) -> Trajectory:
-        """Integrate; the result is in the design's units, and has points between the steps if `smooth`."""
-        system = self._system(drawn=True)
-        smooth &= len(system.start) <= _SMOOTH_STATES
-        run = integrate(system, rtol, dense=smooth)
-        waves = run.refined() if smooth else run.trajectory
+    def run_ode(self, rtol: float) -> Trajectory:
+        """Integrate; the result is in the design's units."""
+        noisy = (self.build if self.needs_parts else self.design).transient.noise is not None
+        waves = integrate(self._system(drawn=noisy), rtol, dense=False).trajectory
         return self.build.scales.to_design(waves) if self.needs_parts else waves
 
     def run_ngspice(self, timeout: float | None = None) -> Trajectory:

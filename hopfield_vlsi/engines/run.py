@@ -25,7 +25,7 @@ def simulate(
     if engine == "ngspice":
         return bench.run_ngspice(timeout)
     if engine == "ode":
-        return bench.run_ode(ODE_RTOL, smooth=True)
+        return bench.run_ode(ODE_RTOL)
     if engine == "fast":
         from hopfield_vlsi.batch import engine as batch
 

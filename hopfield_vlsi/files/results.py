@@ -61,9 +61,14 @@ def save_waveforms(
         header = ["t", *(f"{name}{i}" for name in arrays for i in range(waves.u.shape[1]))]
         write_csv(path, header, (row.tolist() for row in np.column_stack([waves.t, *arrays.values()])))
         return
-    extras: dict[str, Any] = {"t": waves.t, "format_version": FORMAT_VERSION, "stamp": to_json({}, seed)}
+    contents: dict[str, Any] = {
+        "t": waves.t,
+        "format_version": FORMAT_VERSION,
+        "stamp": to_json({}, seed),
+        **arrays,
+    }
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, **(extras | arrays))
+        np.savez(file, **contents)
 
 
 def save_parts(path: str | Path, parts: Iterable[Part]) -> None:

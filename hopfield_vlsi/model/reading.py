@@ -75,7 +75,7 @@ def read(design: Design, waves: Trajectory) -> Reading:
         final_outputs=final,
         settling_time=waves.settling_time,
         bits=bits(model, final) if waves.settled else None,
-        answer=design.problem and design.problem.decode(final, waves.settled),
+        answer=design.problem.decode(final, waves.settled) if design.problem else None,
         oscillation=None if waves.settled else oscillation(waves),
         full_scale=np.maximum(swing_of(model), np.abs(final)),
     )

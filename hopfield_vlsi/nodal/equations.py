@@ -39,13 +39,6 @@ class Equations:
     def size(self) -> int:
         return self.rates.shape[0]
 
-    @property
-    def opamps(self) -> slice:
-        """The op-amp sources in y, if they have a pole."""
-        return slice(
-            self.size - len(self.mesh.opamp_drive) * bool(self.circuit.amplifier.bandwidth), self.size
-        )
-
     def start(self, u: Array, control: float | Array = 1.0) -> Array:
         """Return y with the neurons held at `u` and everything else at rest."""
         mesh, amplifier = self.mesh, self.circuit.amplifier
@@ -75,7 +68,7 @@ def equations_of(circuit: Circuit, lumped: bool | None = None) -> Equations:
     charge_of = per_farad @ mesh.capacitance
 
     charges = int(stored.sum())
-    lagging = [
+    lagging: list[Array | list[int]] = [
         mesh.drive if amplifier.bandwidth else [],
         mesh.inverse_drive if amplifier.inverter_delay else [],
         mesh.opamp_drive if amplifier.bandwidth else [],

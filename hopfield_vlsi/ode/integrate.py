@@ -1,6 +1,6 @@
 """Integration with ``solve_ivp``, restarted wherever a schedule bends."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -18,8 +18,9 @@ REFERENCE_RTOL = 1e-9
 _STIFF_STEPS = 150  # explicit steps a stretch may cost for stability alone
 _DENSE_STATES = 700  # up to here a dense factorisation is the quicker
 _IMPLICIT_STATES = 3000  # beyond it only a sparse circuit is worth factorising
-_KEPT_VALUES = 100_000  # of each stretch's waveforms; the rest is thinned
-_REFINED_VALUES = 2_000_000
+_KEPT_VALUES = 400_000  # of each stretch's waveforms; the rest is thinned
+_POINTS_PER_STEP = 6
+_SMOOTH_STATES = 1000
 _DIVERGED = 1e30
 
 
@@ -37,16 +38,6 @@ class Integration:
         u, v = self.system.observe(t, self.state_at(t))
         return Trajectory(t, u, v, self.trajectory.settling_time)
 
-    def refined(self) -> Trajectory:
-        """Return the waveforms with points added between the solver's long steps, for plots and sums."""
-        steps = self.trajectory.t
-        pieces = int(np.clip(_REFINED_VALUES // (len(steps) * len(self.final_state)), 1, 8))
-        waves = self.at(
-            np.interp(np.arange((len(steps) - 1) * pieces + 1) / pieces, np.arange(len(steps)), steps)
-        )
-        rest = settling_time(self.system.model, self.system.transient, waves.t, waves.u, waves.v)
-        return replace(waves, settling_time=rest)
-
     def state_at(self, t: Array) -> Array:
         """Return y, shape (T, n)."""
         if self.states is None:
@@ -62,20 +53,22 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
     t, y = 0.0, np.array(system.start)
     pieces = [(np.zeros(1), *system.observe(np.zeros(1), y[None]))]
     steps, interpolants = [0.0], []
-    # Errors count against the amplifiers' linear range, or against a start that is smaller still.
-    atol = rtol * 1e-2 * min(1 / model.gain.max(), np.abs(y).max() or np.inf)
+    atol = rtol * _smallest_that_matters(system)
     while t < stop:
         end = _stretch_end(t, stop, tau, knots)
         bounds = [t, *knots[(t < knots) & (knots < end)], end]
         method = _method(system, t, y, (end - t) / (len(bounds) - 1))
+        # DOP853 takes steps too long to plot or to read a frequency from.
+        smooth = method["method"] == "DOP853" and len(y) <= _SMOOTH_STATES
+        options = method | {"rtol": rtol, "atol": atol, "dense_output": dense or smooth}
         solved = []
         for span in pairwise(bounds):
-            solved.append(_solve(system, span, y, rtol, atol, dense, method))
+            solved.append(_solve(system, span, y, options))
             y = solved[-1].y[:, -1]
             if dense:
                 steps += list(solved[-1].sol.ts[1:])
                 interpolants += solved[-1].sol.interpolants
-        pieces.append(_observed(system, solved))
+        pieces.append(_observed(system, solved, smooth))
         t = end
         resting = run.stop is None and t > knots[-1]
         if resting and settling_time(model, run, *_joined(pieces), FINAL_BAND) is not None:
@@ -83,6 +76,13 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
     waves = _joined(pieces)
     trajectory = Trajectory(*waves, settling_time(model, run, *waves))
     return Integration(system, trajectory, y, OdeSolution(steps, interpolants) if dense else None)
+
+
+def _smallest_that_matters(system: System) -> Array:
+    """A share of the amplifiers' linear range, or of a smaller start; more for states that start larger."""
+    linear_range = 1 / system.model.gain.max()
+    start = np.abs(system.transient.initial).max() or linear_range
+    return np.maximum(min(0.1 * linear_range, start), np.minimum(np.abs(system.start), linear_range))
 
 
 def _stretch_end(t: float, stop: float, tau: float, knots: Array) -> float:
@@ -116,11 +116,9 @@ def _fastest_rate(system: System, t: float, y: Array) -> float:
     return float(np.exp(np.mean(np.log(growth[2:]))))
 
 
-def _solve(
-    system: System, span: tuple[float, float], y: Array, rtol: float, atol: float, dense: bool, method: dict
-) -> Any:
+def _solve(system: System, span: tuple[float, float], y: Array, options: dict[str, Any]) -> Any:
     with np.errstate(over="ignore", invalid="ignore"):
-        solved = solve_ivp(system.rate, span, y, rtol=rtol, atol=atol, dense_output=dense, **method)
+        solved = solve_ivp(system.rate, span, y, **options)
     if not np.abs(solved.y[:, -1]).max() < _DIVERGED:
         raise InputError(
             f"the network grows without bound by t = {solved.t[-1]:.3g} s; "
@@ -131,11 +129,17 @@ def _solve(
     return solved
 
 
-def _observed(system: System, solved: list[Any]) -> tuple[Array, Array, Array]:
+def _observed(system: System, solved: list[Any], smooth: bool) -> tuple[Array, Array, Array]:
+    """Return a stretch's waveforms: thinned if they are large, filled in between the steps if `smooth`."""
     t = np.concatenate([each.t[1:] for each in solved])
     y = np.concatenate([each.y.T[1:] for each in solved])
-    stride = 1 + len(t) // max(_KEPT_VALUES // system.model.size, 20)
-    kept = np.arange(len(t))[::-stride][::-1]
+    room = max(_KEPT_VALUES // system.model.size, 20)
+    if smooth and (parts := min(room // len(t), _POINTS_PER_STEP)) > 1:
+        ends = np.append(solved[0].t[0], t)
+        between = OdeSolution(ends, [piece for each in solved for piece in each.sol.interpolants])
+        t = np.interp(np.arange(1, len(t) * parts + 1) / parts, np.arange(len(ends)), ends)
+        y = between(t).T
+    kept = np.arange(len(t))[:: -(1 + len(t) // (room + 1))][::-1]
     return t[kept], *system.observe(t[kept], y[kept])
 
 

@@ -38,7 +38,7 @@ class PartsSystem:
         return np.concatenate([y, law, bias if y.ndim == 1 else np.broadcast_to(bias, law.shape)], axis=-1)
 
     def rate_at(self, signals: Array) -> Array:
-        return self._limited((self._rates @ signals.T).T, signals)
+        return self._limited(self._rates.dot(signals.T).T, signals)
 
     def jacobian(self, t: float, y: Array) -> Any:
         circuit, amplifier, size = self.model, self.model.amplifier, self.equations.size
@@ -65,13 +65,14 @@ class PartsSystem:
         return steady if self.transient.bias is None else steady + self.transient.added_bias(t)
 
     def _inputs(self, y: Array, bias: Array) -> Array:
-        u = (self._sense @ y.T).T
+        u = self._sense.dot(y.T).T
         return u if self._feedthrough is None else u + (self._feedthrough @ bias.T).T
 
     def _limited(self, rate: Array, signals: Array) -> Array:
         """An op-amp nears its rail no faster than its own pole, and no source outruns the slew rate."""
-        amplifier, opamps = self.model.amplifier, self.equations.opamps
-        if amplifier.rail and amplifier.bandwidth and opamps.start < opamps.stop:
+        amplifier = self.model.amplifier
+        if amplifier.rail and amplifier.bandwidth and self.model.topology == "virtual-ground":
+            opamps = slice(self.equations.size - self.model.size, self.equations.size)
             omega, source = 2 * np.pi * amplifier.bandwidth, signals[..., opamps]
             _clip(rate[..., opamps], omega * (-amplifier.rail - source), omega * (amplifier.rail - source))
         if amplifier.slew_rate:

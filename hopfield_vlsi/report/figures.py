@@ -13,6 +13,20 @@ from hopfield_vlsi.files.output import replacing
 _PICTURES = {
     "Verification": "waveforms:verification_figure",
     "SignOff": "signoff:signoff_figure",
+    "MaxCut": "answers:maxcut_figure",
+    "Assignment": "answers:assignment_figure",
+    "SpinProblem": "answers:spins_figure",
+    "ADC": "answers:conversion_figure",
+    "LinearProgram": "answers:lp_figure",
+    "Memory": "problem_curves:memory_figure",
+    "Recalls": "problem_curves:recalls_figure",
+    "RecallRates": "problem_curves:recall_rates_figure",
+    "TransferCurve": "problem_curves:transfer_figure",
+    "Audit": "audit:audit_figure",
+    "Yield": "studies:yield_figure",
+    "Sweep": "studies:sweep_figure",
+    "Budget": "studies:budget_figure",
+    "TSP": "tsp:tour_figure",
 }
 
 

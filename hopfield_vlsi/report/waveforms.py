@@ -57,5 +57,6 @@ def _draw_error(axes: Axes, result: Verification) -> None:
     floor = max(result.numerical_floor, 1e-12)
     axes.semilogy(result.spice.t[1:], np.maximum(error[1:], floor / 1e3), color="tab:red", linewidth=1)
     axes.axhline(floor, color="grey", linestyle=":", label="numerical floor")
+    axes.set_ylim(top=10 * max(floor, error[1:].max()))
     axes.set_ylabel("worst error / peak")
     axes.legend(loc="best", frameon=False)

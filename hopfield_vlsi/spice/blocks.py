@@ -11,10 +11,15 @@ _AMPLIFIER = re.compile(r"xn(\d+) +u\1 +v\1 +vn\1 +(.*)", re.IGNORECASE)
 _START = re.compile(r"v\([^)]*\) *= *\S+", re.IGNORECASE)
 
 
+def can_open(lines: Iterable[str], size: int) -> bool:
+    """Whether every neuron's amplifier stands on a line of its own, as in a generated deck."""
+    return sorted(int(found[1]) for found in map(_AMPLIFIER.fullmatch, lines) if found) == list(range(size))
+
+
 class RowIndex:
     """A deck's statements, sorted by the neurons whose input nodes they touch."""
 
-    def __init__(self, lines: Iterable[str], size: int) -> None:
+    def __init__(self, lines: list[str], size: int) -> None:
         self._shared: list[str] = []
         self._rows: dict[int, list[str]] = defaultdict(list)
         self._amplifiers: dict[int, str] = {}
@@ -31,7 +36,7 @@ class RowIndex:
                     [f".ic {start}" for start in _START.findall(line)] if line[0] == "." else [line]
                 ):
                     self._file(statement)
-        if set(self._amplifiers) != set(range(size)):
+        if len(self._amplifiers) != size or not can_open(lines, size):
             raise InputError(
                 "the loop can be opened only where each amplifier is a line `Xn<i> u<i> v<i> vn<i>`"
             )

@@ -17,6 +17,7 @@ from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.spice.raw import Plot, read_plot
 
+PATIENCE = 20.0
 _COMPLAINT = re.compile(
     r"error|too small|singular|unknown|could not|can't|too (few|many)|no such", re.IGNORECASE
 )
@@ -26,7 +27,7 @@ _COMPLAINT = re.compile(
 def finished_run(deck: str, *arguments: str, timeout: float | None = None) -> Iterator[Path]:
     """Run `deck` in a fresh folder and yield the folder. Failures, the caller's too, quote ngspice's log."""
     # Reading a deck and ordering its matrix write nothing, and take longer the longer it is.
-    patience = 20 + 5e-3 * deck.count("\n")
+    patience = PATIENCE + 5e-3 * deck.count("\n")
     command = [process.executable(), "-n", "-b", *arguments, "deck.cir"]
     try:
         with TemporaryDirectory(prefix="hopfield-") as name:

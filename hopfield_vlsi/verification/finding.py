@@ -13,3 +13,6 @@ class Finding:
     source: int | None = None
     """For a synapse, the neuron that it comes from."""
     ambiguous: bool = False
+
+
+EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}

@@ -96,7 +96,7 @@ def _wrong_amplifiers(
     mesh, amplifier = equations.mesh, circuit.amplifier
     law = circuit.outputs(inputs, system.transient.control(steps.t))
     drive, inverse = volts[:, mesh.drive], volts[:, mesh.inverse_drive]
-    poles = iter(())
+    poles = iter(list[Array]())
     if equations.size > equations.charges:
         state = (equations.states @ volts.T).T
         rate = system.rate_at(np.hstack([state, law, np.broadcast_to(system.bias(steps.t), law.shape)]))

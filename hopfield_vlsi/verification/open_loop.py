@@ -21,19 +21,18 @@ from hopfield_vlsi.spice.blocks import RowIndex
 from hopfield_vlsi.spice.foreign import SafeDeck, statements
 from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.spice.parts import waveform
-from hopfield_vlsi.verification.closed_loop import Evidence
 from hopfield_vlsi.verification.local import LocalCheck, check_locally
 
 BLIND_SPOT = "the open loop cannot show closed-loop stability; that comes from the poles"
-_ROWS_PER_BLOCK = 34
-_SYNAPSES_PER_BLOCK = 6000
+_ROWS_PER_BLOCK = 25
+_SYNAPSES_PER_BLOCK = 5000
 _CHORD_ERROR = 2e-3
 _RELTOL = 1e-6  # no feedback magnifies the error, and the knots keep the steps short
 
 
 def run_open_loop(
     system: PartsSystem, ode: Integration, netlist: Netlist, edited: SafeDeck | None, timeout: float | None
-) -> Evidence:
+) -> tuple[Trajectory, LocalCheck]:
     circuit, mesh = system.model, system.equations.mesh
     deck = edited or SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
     index = RowIndex(deck.lines, circuit.size)
@@ -60,7 +59,7 @@ def run_open_loop(
     u, v = np.hstack(states), np.hstack(outputs)
     waves = Trajectory(knots, u, v, settling_time(circuit, netlist.transient, knots, u, v))
     findings = [finding for check in checks for finding in check.findings]
-    return Evidence(waves, LocalCheck(max(check.error for check in checks), findings))
+    return waves, LocalCheck(max(check.error for check in checks), findings)
 
 
 def _blocks(size: int, synapses: int) -> list[range]:
@@ -72,7 +71,7 @@ def _blocks(size: int, synapses: int) -> list[range]:
 
 def _knots(ode: Integration) -> Array:
     """Place knots so that each chord strays about equally from the waveforms. Schedules keep their own."""
-    fine = ode.refined()
+    fine = ode.trajectory
     bends = []
     for values in fine.u, fine.v:
         curvature = np.gradient(np.gradient(values, fine.t, axis=0), fine.t, axis=0)

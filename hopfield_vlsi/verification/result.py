@@ -12,11 +12,11 @@ from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.reading import Reading, read
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
+from hopfield_vlsi.verification.evidence import Method
 from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.signoff import SignOff
 
 Verdict = Literal["pass", "fail", "inconclusive"]
-Method = Literal["closed-loop", "open-loop"]
 AGREEMENT = {"closed-loop": 1e-4, "open-loop": 2e-3}
 """Whole-waveform errors up to this need no explanation."""
 _STILL = 1e-3

@@ -31,10 +31,10 @@ class SignOff:
     def ode(self) -> Integration:
         return integrate(self.system)
 
-    @cached_property
+    @property
     def waves(self) -> Trajectory:
         """In volts."""
-        return self.ode.refined()
+        return self.ode.trajectory
 
     @cached_property
     def reading(self) -> Reading:

@@ -19,18 +19,19 @@ from hopfield_vlsi.ode.integrate import Integration, integrate
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.spice import process
-from hopfield_vlsi.spice.foreign import read_deck
-from hopfield_vlsi.verification.closed_loop import deck_text, run_closed_loop, wrong_starts
+from hopfield_vlsi.spice.blocks import can_open
+from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
+from hopfield_vlsi.spice.netlist import RELTOL
+from hopfield_vlsi.verification.evidence import Experiment, Method
 from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.local import CURRENT_LIMIT
-from hopfield_vlsi.verification.open_loop import BLIND_SPOT, run_open_loop
-from hopfield_vlsi.verification.result import AGREEMENT, Deviation, Method, Verification
+from hopfield_vlsi.verification.open_loop import BLIND_SPOT
+from hopfield_vlsi.verification.result import AGREEMENT, Deviation, Verification
 from hopfield_vlsi.verification.signoff import SignOff
 
-OPEN_LOOP_FROM = (101, 8000)
-"""Neurons and synapses from which the loop is opened."""
-TIGHT_RELTOL = 1e-9
-_CHEAP_RERUN = 3e6  # deck lines times steps
+OPEN_LOOP_SYNAPSES = 6000
+_RERUN_BUDGET = 3e7  # deck lines times steps: some ten seconds
+_MOST_STEPS = 10
 
 
 def verify(
@@ -56,8 +57,8 @@ def verify(
         Seconds for each ngspice run. By default a run is stopped when it stalls.
     """
     bench = Bench(Design.of(design), seed, chip)
-    method = _method(bench.circuit, method)
     edited = None if netlist is None else read_deck(netlist)
+    method = _method(bench.circuit, edited, method)
     process.executable()
     model = SignOff(bench)
     weights = _weights_system(bench)
@@ -68,62 +69,64 @@ def verify(
         notes.append(f"checked a copy of the netlist without its {', '.join(sorted(edited.removed))}")
 
     def compare(reltol: float) -> Verification:
-        deck = replace(bench.netlist, reltol=reltol)
-        if method == "open-loop":
-            evidence = run_open_loop(model.system, model.ode, deck, edited, timeout)
-        else:
-            evidence = run_closed_loop(_with_every_node(model.system), deck, edited, timeout)
-        spice, scales = evidence.waves, bench.build.scales
+        experiment = Experiment(model.system, replace(bench.netlist, reltol=reltol), edited, method, timeout)
+        (spice, local), scales = experiment.run(model.ode), bench.build.scales
         ode = model.ode.at(spice.t)
         references = [ode.u, *([intended.state_at(spice.t) * scales.volts] if intended else [])]
         network, control = weights.model, bench.transient.control(spice.t)
         return Verification(
             signoff=model,
             method=method,
-            deck=deck_text(deck, edited),
+            deck=experiment.deck,
             spice=spice,
             ode=ode,
             worst=max(Deviation.between(spice, u) for u in references),
-            local_error=evidence.local.error,
+            local_error=local.error,
             numerical_floor=_numerical_floor(model.ode, ode),
             energy=network.energy(spice.u / scales.volts, control) if network.symmetric else None,
-            findings=wrong_starts(spice, deck)
-            + evidence.local.findings
-            + _synthesis_faults(bench, weights, ode),
+            findings=local.findings + _synthesis_faults(bench, weights, ode),
             notes=notes,
         )
 
-    result = compare(bench.netlist.reltol)
-    cheap = method == "closed-loop" and result.deck.count("\n") * len(result.spice.t) < _CHEAP_RERUN
-    if cheap and not result.findings and result.max_error > AGREEMENT[method] / 2:
+    result = compare(RELTOL)
+    if reltol := _tighter_tolerance(result):
         with suppress(SimulatorError):  # too tight for ngspice: the first run stands
-            result = compare(TIGHT_RELTOL)
+            result = compare(reltol)
     return result
 
 
-def _method(circuit: Circuit, asked: str) -> Method:
+def _tighter_tolerance(result: Verification) -> float | None:
+    """The reltol of a second run, if the error calls for one and it is affordable.
+
+    With steps k times as many, the error falls as k squared and reltol as k cubed.
+    """
+    limit = AGREEMENT[result.method]
+    if result.findings or result.method == "open-loop" or result.max_error < limit:
+        return None
+    affordable = _RERUN_BUDGET / (result.deck.count("\n") * len(result.spice.t))
+    wanted = np.sqrt(3 * result.max_error / limit)
+    steps = min(wanted, affordable, _MOST_STEPS)
+    # Part of the way can still bring a settling run to the right side of a saddle.
+    worthwhile = steps >= min(wanted, 3) and (result.signoff.waves.settled or steps > wanted / 2)
+    return float(f"{RELTOL / steps**3:.1g}") if worthwhile else None
+
+
+def _method(circuit: Circuit, edited: SafeDeck | None, asked: str) -> Method:
     if asked not in ("auto", *AGREEMENT):
         raise unknown("method", asked, ("auto", *AGREEMENT))
     if asked == "open-loop" and circuit.wires.resistance:
         raise UnsupportedError(
             "wire_resistance couples the rows, so the loop cannot be opened; use closed-loop"
         )
-    neurons, synapses = OPEN_LOOP_FROM
-    large = circuit.size >= neurons and circuit.conductance.nnz >= synapses and not circuit.wires.resistance
-    return "open-loop" if asked == "open-loop" or (asked == "auto" and large) else "closed-loop"
+    large = circuit.conductance.nnz >= OPEN_LOOP_SYNAPSES and not circuit.wires.resistance
+    if asked == "auto" and large and (edited is None or can_open(edited.lines, circuit.size)):
+        return "open-loop"
+    return "open-loop" if asked == "open-loop" else "closed-loop"
 
 
 def _weights_system(bench: Bench) -> WeightsSystem:
     model = bench.design.model
     return WeightsSystem(equivalent_network(model) if isinstance(model, Circuit) else model, bench.transient)
-
-
-def _with_every_node(system: PartsSystem) -> PartsSystem:
-    """The ODE may lump the wires' capacitance, but the local check is exact."""
-    wires = system.model.wires
-    if wires.resistance and wires.capacitance:
-        return PartsSystem(equations_of(system.model, lumped=False), system.transient)
-    return system
 
 
 def _synthesis_faults(bench: Bench, weights: WeightsSystem, ode: Trajectory) -> list[Finding]:

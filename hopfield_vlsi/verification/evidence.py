@@ -1,0 +1,78 @@
+"""Running a deck in ngspice and checking it locally, with the loop closed or open."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.nodal.equations import equations_of
+from hopfield_vlsi.ode.integrate import Integration, integrate
+from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.spice import runner
+from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.netlist import Netlist
+from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.local import LocalCheck, check_locally, node_voltages
+from hopfield_vlsi.verification.open_loop import run_open_loop
+
+Method = Literal["closed-loop", "open-loop"]
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """The design's `netlist`, or an `edited` deck under its analysis, against the equations of `system`."""
+
+    system: PartsSystem
+    netlist: Netlist
+    edited: SafeDeck | None
+    method: Method
+    timeout: float | None = None
+
+    @property
+    def deck(self) -> str:
+        return self.edited.with_analysis(self.netlist.analysis()) if self.edited else self.netlist.text
+
+    def run(self, ode: Integration) -> tuple[Trajectory, LocalCheck]:
+        """Return ngspice's waveforms, in volts, and all that is wrong with them."""
+        waves, local = self._simulate(ode)
+        findings = local.findings
+        if any(finding.ambiguous for finding in findings):
+            # Neurons that move alike cannot be told apart, so ask again from a start where none do.
+            named = {f.neuron: f for f in self._scrambled()._simulate()[1].findings if not f.ambiguous}
+            findings = list(dict.fromkeys(named.get(f.neuron, f) if f.ambiguous else f for f in findings))
+        return waves, replace(local, findings=self._wrong_starts(waves) + findings)
+
+    def _simulate(self, ode: Integration | None = None) -> tuple[Trajectory, LocalCheck]:
+        system, netlist = self.system, self.netlist
+        if self.method == "open-loop":
+            return run_open_loop(system, ode or integrate(system), netlist, self.edited, self.timeout)
+        if system.model.wires.resistance and system.model.wires.capacitance:
+            # The ODE may lump the wires' capacitance, but the local check is exact.
+            system = PartsSystem(equations_of(system.model, lumped=False), system.transient)
+        plot = runner.run(self.deck, netlist.stop, self.timeout)
+        if not self.edited:
+            plot.vectors(
+                system.equations.mesh.names
+            )  # our own deck lacks a node only if the simulator failed
+        local = check_locally(system, plot.sweep, node_voltages(plot, system))
+        return runner.waveforms(plot, netlist.circuit, netlist.transient), local
+
+    def _scrambled(self) -> "Experiment":
+        circuit, edited = self.system.model, self.edited
+        spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain
+        netlist = replace(self.netlist, transient=replace(self.netlist.transient, initial=spread))
+        if edited:
+            kept = [line for line in edited.lines if line[:3].lower() != ".ic"]
+            edited = replace(edited, lines=kept + netlist.initial_conditions().splitlines(), uic=False)
+        system = PartsSystem(self.system.equations, netlist.transient)
+        return replace(self, system=system, netlist=netlist, edited=edited)
+
+    def _wrong_starts(self, waves: Trajectory) -> list[Finding]:
+        wanted = self.netlist.transient.initial
+        return [
+            Finding(
+                f"u{i}", f"neuron {i} starts at {waves.u[0, i]:.6g} V; the design says {wanted[i]:.6g} V", i
+            )
+            for i in runner.wrong_starts(waves, self.netlist.transient)[:16].tolist()
+        ]
