@@ -70,9 +70,13 @@ def _stages(circuit: Circuit) -> Stages:
     opamp = integrating and amplifier.bandwidth
     pin = opamp and amplifier.output_resistance and shunt
     poles = np.array([bool(each) for each in (amplifier.bandwidth, amplifier.inverter_delay, opamp, pin)])
+    planes = (np.cumsum(poles) * poles).tolist()
     return Stages(
-        integrating,
-        *(np.cumsum(poles) * poles).tolist(),
+        integrating=integrating,
+        amplifier=planes[0],
+        inverter=planes[1],
+        opamp=planes[2],
+        pin=planes[3],
         omega=2 * np.pi * (amplifier.bandwidth or 0.0),
         slew_rate=float(amplifier.slew_rate or np.inf),
         rail=float(amplifier.rail or np.inf),
@@ -92,8 +96,11 @@ def _neurons(*rows: Array) -> Array:
 
 
 def _system(model: Network | Circuit, parts: Parts, scales: list[Array]) -> System:
-    matrix, rows = (None, 1) if parts.varied else (_fixed_matrix(parts), runs_abreast(parts.synapses, model.size))
-    return System(model, np.array(scales), partial(_worker, model, parts, matrix), rows)
+    matrix, rows = (
+        (None, 1) if parts.varied else (_fixed_matrix(parts), runs_abreast(parts.synapses, model.size))
+    )
+    worker = partial(_worker, model, parts, matrix)
+    return System(model, np.array(scales), worker, rows, uses_blas=parts.synapses.layout == STRUCTURED)
 
 
 def _fixed_matrix(parts: Parts) -> Array:

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from hopfield_vlsi.batch.behavioural import circuit_system, network_system
-from hopfield_vlsi.batch.fallback import obstacle, reference_run
+from hopfield_vlsi.batch.fallback import DivergedError, fits_kernel, reference_run
 from hopfield_vlsi.batch.job import GAVE_UP
 from hopfield_vlsi.batch.runs import Runs, System, ends, waveforms
-from hopfield_vlsi.errors import InputError, SimulatorError, UnsupportedError
+from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.hardware.build import Build, build
 from hopfield_vlsi.hardware.noise import with_hardware_noise
 from hopfield_vlsi.hardware.scales import Scales
@@ -67,11 +67,11 @@ class _Lot:
         """None where the kernel cannot take these chips."""
         varied = self.build if self.only is None and self.hardware.effects("random") else None
         model = varied.nominal if varied else self.chip(self.only or 0)
-        if obstacle(model):
+        if not fits_kernel(model):
             return None
         if isinstance(model, Network):
             return network_system(model)
-        return circuit_system(model, varied and self.hardware, self.seed)
+        return circuit_system(model, self.hardware if varied else None, self.seed)
 
     def runs(self, design: Design, numbers: range, by_chip: bool) -> Runs:
         def starts(trials: range) -> Array:
@@ -110,9 +110,7 @@ def _outcomes(design: Design, numbers: range, seed: int, threads: int | None, by
 def _reference_end(chip: Network | Circuit, runs: Runs, number: int) -> tuple[Array | float, Status, float]:
     try:
         waves = reference_run(chip, runs, number)
-    except UnsupportedError:
-        raise
-    except (InputError, SimulatorError):  # it grew without bound, or no step was short enough
+    except (DivergedError, SimulatorError):
         return np.nan, Status.FAILED, 0.0
     if waves.settling_time is None:
         return waves.final_outputs, Status.UNSETTLED, waves.t[-1]

@@ -1,55 +1,67 @@
-"""The runs that the kernel cannot take go to the reference integrator, which is slower but fully implicit."""
+"""The runs that the kernel cannot take go to the reference integrator, slower but fully implicit."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from hopfield_vlsi.batch.runs import STOP_MARGIN, Runs
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.nodal.equations import NEGLIGIBLE_DELAY, equations_of
+from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.nodal.mesh import wire_delay
 from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.ode.system import System
 from hopfield_vlsi.ode.weights import WeightsSystem
 
 _RTOL = 1e-6
 _WIDEST_TIME_CONSTANTS = 1e5
-_HEAVIEST_WIRES = 300
-_MOST_WIRED_NEURONS = 3000
 _SINGLE_PRECISION = 1e18
+_MOST_WIRED_NEURONS = 3000
+_LUMPED_DELAY = 2e-4  # of a time constant
+_HEAVIEST_WIRES = 300  # a row's resistance over that of its synapses; the sweeps needed grow with it
 
 
-def obstacle(model: Network | Circuit) -> str | None:
-    """Say what keeps a model out of the kernel, if anything does."""
+class DivergedError(InputError):
+    """A run grew without bound."""
+
+
+def fits_kernel(model: Network | Circuit) -> bool:
     taus = model.time_constants
     if taus.max() > _WIDEST_TIME_CONSTANTS * taus.min():
-        return f"time constants more than {_WIDEST_TIME_CONSTANTS:g} apart"
+        return False
     if np.abs(np.log([taus, model.gain])).max() > np.log(_SINGLE_PRECISION):
-        return "a time constant or gain beyond single precision"
+        return False
     if isinstance(model, Network):
-        return None
+        return True
     ohms, wires = model.amplifier.output_resistance, model.wires
-    if (ohms or wires.resistance) and model.size > _MOST_WIRED_NEURONS:
-        return f"output_resistance or wire_resistance on more than {_MOST_WIRED_NEURONS} neurons"
-    if max(wire_delay(model), ohms * model.size * wires.capacitance) >= NEGLIGIBLE_DELAY * taus.min():
-        return "wire_capacitance whose delay shows"
-    if wires.resistance * model.size * model.node_conductance.max() > _HEAVIEST_WIRES:
-        return "wire_resistance far above that of the synapses"
-    return None
+    return bool(
+        (model.size <= _MOST_WIRED_NEURONS or not (ohms or wires.resistance))
+        and wire_delay(model) + ohms * model.size * wires.capacitance < _LUMPED_DELAY * taus.min()
+        and wires.resistance * model.size * model.node_conductance.max() < _HEAVIEST_WIRES
+    )
 
 
 def reference_run(model: Network | Circuit, runs: Runs, number: int) -> Trajectory:
     """Integrate run `number` on the chip `model`."""
     trial = 0 if runs.by_chip else number
     run = replace(runs.transient, initial=runs.starts(range(trial, trial + 1))[0], jitter=0.0)
-    equations = None if isinstance(model, Network) else equations_of(model)
+    system_for: Callable[[Transient], System]
+    if isinstance(model, Network):
+        system_for = partial(WeightsSystem, model)
+    else:
+        system_for = partial(PartsSystem, equations_of(model))
 
     def solve(run: Transient) -> Trajectory:
-        system = PartsSystem(equations, run) if equations else WeightsSystem(model, run)  # type: ignore[arg-type]
-        return integrate(system, _RTOL, dense=False).trajectory
+        try:
+            return integrate(system_for(run), _RTOL, dense=False).trajectory
+        except InputError as error:
+            raise DivergedError(str(error)) from None
 
     if run.noise is None:
         return solve(run)

@@ -74,8 +74,8 @@ class Desk(NamedTuple):
 
 
 _CLOCK = np.dtype(
-    [(name, np.int64) for name in ("run", "fresh", "stage", "knot", "steps", "kept", "stride")]
-    + [(name, np.float64) for name in ("t", "end", "wish", "opening", "check", "control", "lag", "peak")]
+    [(name, np.int64) for name in ("run", "fresh", "stage", "knot", "steps", "refused", "kept", "stride")]
+    + [(name, np.float64) for name in ("t", "end", "wish", "opening", "check", "control", "lag", "size")]
 )
 
 

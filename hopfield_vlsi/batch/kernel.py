@@ -78,17 +78,21 @@ def turn(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
             sparse_product(synapses, chip.matrix, chip.signals[:busy], chip.currents, chip.across)
         elif synapses.layout != STRUCTURED:
             planes = 2 if stages.output_resistance and desks.clock[0].stage == 0 else 1
-            dense_product(chip.matrix, synapses.inputs, chip.signals[:busy], chip.currents, planes * own.shape[1])
+            dense_product(
+                chip.matrix, synapses.inputs, chip.signals[:busy], chip.currents, planes * own.shape[1]
+            )
     return True
 
 
 @inlined
 def _guess_again(parts: Parts, chip: Chip, rules: Rules, desk: Desk, guesses: int) -> int:
-    """Op-amps with output resistance feel the currents that they cause, so a stage is repeated until they agree.
+    """Repeat a stage until op-amps with output resistance carry the very currents that they cause.
 
-    Return how many times it has been, or 0 to move on. A stage that never agrees fails its step.
+    Return how many times it has been repeated, or 0 to move on. A stage that never agrees fails its step.
     """
-    change = neurons.revise_guess(parts.stages, lanes(chip.neurons), lanes(rules.laws), lanes(chip.currents[0]))
+    change = neurons.revise_guess(
+        parts.stages, lanes(chip.neurons), lanes(rules.laws), lanes(chip.currents[0])
+    )
     if change <= max(rules.rtol, 1e-5):
         return 0
     if guesses < _MOST_GUESSES:

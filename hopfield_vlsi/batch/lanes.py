@@ -9,11 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model, type_callable
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.model.arrays import Array
@@ -21,6 +22,10 @@ from hopfield_vlsi.model.arrays import Array
 LANES = 16
 _BYTES = 4 * LANES
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+# Numba's own annotations know neither all its options nor how an intrinsic is called.
+njit: Any = numba.njit
+intrinsic: Any = extending.intrinsic
 
 # Kernels allocate nothing, so they do without reference counts, which would cost more than their arithmetic.
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)

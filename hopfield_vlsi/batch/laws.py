@@ -1,7 +1,7 @@
 """Every amplifier law in one form that a kernel evaluates without branches or look-ups.
 
-``f(x) = f(0) + x P(|x|) / Q(|x|)``, with x clipped to where the law still moves. The coefficients are fitted to
-the law itself, to single precision.
+``f(x) = f(0) + x P(|x|) / Q(|x|)``, with x clipped to where the law still moves. The coefficients are
+fitted to the law itself, to single precision.
 """
 
 from functools import cache
@@ -56,12 +56,12 @@ def output(table: Lanes, i: int, u: Lanes, control: float) -> Lanes:
 def _fitted(law: Law) -> tuple[float, float, Array, Array]:
     """Return the ends of the law's moving part, and the P and Q of the lowest degree that follow it."""
     left, right = _reach(law, -1, law.low), _reach(law, 1, law.high)
-    x = np.concatenate([-_GRID[_GRID <= left], _GRID[_GRID <= right]])
+    x = np.concatenate([-_GRID[left >= _GRID], _GRID[right >= _GRID]])
     ratio = (law.value(x) - law.value(np.zeros(1))) / x
     for degree in range(_DEGREE + 1):
         p, q = _rational(np.abs(x), ratio, degree)
         if np.abs(np.polyval(p, np.abs(x)) / np.polyval(q, np.abs(x)) / ratio - 1).max() < TOLERANCE:
-            return -left, right, *(np.pad(c, (_DEGREE - degree, 0)) for c in (p, q))
+            return -left, right, np.pad(p, (_DEGREE - degree, 0)), np.pad(q, (_DEGREE - degree, 0))
     raise UnsupportedError(f"the fast engine cannot follow the activation {law.name!r}; use the ode engine")
 
 

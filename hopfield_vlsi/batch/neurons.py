@@ -1,13 +1,13 @@
 """The equations of behavioural neurons, sixteen at a time.
 
-The slow plane x is the charge on each summing node, in volts across its capacitor. Each pole adds a fast plane.
-With s on the summing node, and the current ``i - load s`` from the synapses::
+The slow plane x is the charge on each summing node, in volts across its capacitor. Each pole adds a fast
+plane. With s on the summing node, and the current ``i - load s`` from the synapses::
 
     passive:          C dx/dt = bias + (i - load s) - leak u,          u = s = x
     virtual ground:   C dx/dt = bias - (i - load s) - leak (u - s),    s = -u / A
 
-An op-amp with a pole has a source o with ``do/dt = -omega (s + o / A)``, and then ``s = share (u - x)``. Its pin
-u follows ``o + output_resistance (i - bias)``, delayed by any capacitance to ground.
+An op-amp with a pole has a source o with ``do/dt = -omega (s + o / A)``, and then ``s = share (u - x)``.
+Its pin u follows ``o + output_resistance (i - bias)``, delayed by any capacitance to ground.
 A network is a passive circuit whose synapses are no load.
 """
 
@@ -91,7 +91,7 @@ def amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: La
 
 @inlined
 def charge(stages: Stages, neurons: Lanes, desk: Desk, signals: Lanes, currents: Lanes) -> None:
-    """Turn the currents into the summing nodes into rates, and those into the amplifiers into pin voltages."""
+    """Turn the summing nodes' currents into rates, and the amplifiers' into pin voltages."""
     nodes, count = desk.nodes, neurons.shape[1]
     for i in range(count):
         u, s = nodes[U, i], signals[2 * count + i]

@@ -21,9 +21,10 @@ from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
 
-RTOL = 1e-4
+RTOL = 1e-5
 WAVEFORM_RTOL = 1e-6
 STOP_MARGIN = 1.2
+_FAST_SLACK = 30  # a fast state soon forgets its error
 _SPACING = 5  # time constants between checks for rest
 _SAMPLES = 64  # of each run's history, from which its settling time is read
 _WAVEFORM_VALUES = 2_000_000
@@ -39,8 +40,8 @@ class System:
     """Equations for the stepper.
 
     `model` gives the laws and time constants by which settling is judged. `scales`, shape (planes, N), is
-    each state's typical size; the first `slow` planes are stepped explicitly. ``worker(k)`` gives a `Turn` with
-    memory of its own, which works on k runs side by side; k is at most `rows`.
+    each state's typical size; the first `slow` planes are stepped explicitly. ``worker(k)`` gives a `Turn`
+    with memory of its own, which works on k runs side by side; k is at most `rows`.
     """
 
     model: Network | Circuit
@@ -48,6 +49,7 @@ class System:
     worker: Callable[[int], Turn]
     rows: int = 1
     slow: int = 1
+    uses_blas: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,7 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
 
     firsts = range(0, count, length)
     # Each thread has a core, so BLAS must not start threads of its own; nor may they change the rounding.
-    with _blas().limit(limits=1) if system.rows > 1 else nullcontext(), ThreadPoolExecutor(threads) as pool:
+    with _blas().limit(limits=1) if system.uses_blas else nullcontext(), ThreadPoolExecutor(threads) as pool:
         try:
             list((pool.map if threads > 1 and len(firsts) > 1 else map)(work, firsts))
         finally:
@@ -95,7 +97,7 @@ def waveforms(system: System, runs: Runs) -> Trajectory | None:
     """Return the waveforms of a single run, or None if it diverges or is too stiff."""
     size, rules = system.model.size, _rules(system, runs.transient, WAVEFORM_RTOL)
     rules = rules._replace(longest_step=max(rules.slowest / 8, (runs.transient.stop or rules.calm) / 2000))
-    samples = 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 20_000))
+    samples = 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000))
     job, desks = _run(system, rules._replace(spacing=np.inf) if runs.transient.stop else rules, runs, samples)
     if job.status[0] in (GAVE_UP, Status.FAILED):
         return None
@@ -148,6 +150,7 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
     held = np.append(knots, knots[-1])
     scales = np.ones((len(system.scales), width_of(model.size)), np.float32)
     scales[:, : model.size] = system.scales
+    scales[system.slow :] *= _FAST_SLACK
     return Rules(
         slow=system.slow,
         scales=padded(scales.reshape(-1)),

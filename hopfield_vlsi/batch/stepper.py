@@ -13,9 +13,9 @@ The system fills the other planes, and ``nodes[OFFSET]`` with its amplifiers' in
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import BIAS, GAVE_UP, IDLE, POINT, RATES, STATE, Desk, Job, Rules
+from hopfield_vlsi.batch.job import BIAS, GAVE_UP, IDLE, POINT, RATES, STATE, Desk, Job, Rules, V
 from hopfield_vlsi.batch.lanes import greater, inlined, lanes, largest, spread, total
-from hopfield_vlsi.batch.tableau import DIAGONAL, ERROR, NODES, STAGES, WEIGHTS
+from hopfield_vlsi.batch.tableau import DIAGONAL, ERROR, NODES, ORDER, STAGES, WEIGHTS
 from hopfield_vlsi.batch.watch import finish, plan_check, watch
 from hopfield_vlsi.model.trajectory import Status
 
@@ -44,7 +44,8 @@ def advance(rules: Rules, job: Job, desk: Desk) -> bool:
         clock.stage += 1
         _combine(rules, desk, clock.stage)
     clock.lag = DIAGONAL * (clock.end - clock.t)
-    _follow_schedules(rules, job, desk)
+    if clock.stage == 0 or clock.t < rules.calm or job.noise.shape[1]:
+        _follow_schedules(rules, job, desk)
     return True
 
 
@@ -53,8 +54,8 @@ def _begin(rules: Rules, job: Job, desk: Desk) -> None:
     clock = desk.clock
     clock.run = job.taken[0]
     job.taken[0] += 1
-    clock.t = clock.end = clock.peak = 0.0
-    clock.stage = clock.knot = clock.steps = clock.kept = 0
+    clock.t = clock.end = clock.size = 0.0
+    clock.stage = clock.knot = clock.steps = clock.kept = clock.refused = 0
     clock.fresh, clock.stride, clock.wish = True, 1, rules.first_step
     start = lanes(job.starts[clock.run])
     for i in range(len(start)):
@@ -70,9 +71,9 @@ def _arrive(rules: Rules, job: Job, desk: Desk) -> None:
         desk.state[STATE, i] = desk.state[POINT, i]
     while rules.knots[clock.knot + 1] <= clock.t:
         clock.knot += 1
-    if clock.peak > _DIVERGED:
+    if clock.size > _DIVERGED:
         finish(job, desk, Status.FAILED.value, clock.t)
-    elif clock.steps > MAX_STEPS + 4 * (clock.knot + job.noise.shape[1]) or clock.peak != clock.peak:
+    elif clock.steps > MAX_STEPS + 4 * (clock.knot + job.noise.shape[1]) or np.isnan(clock.size):
         finish(job, desk, GAVE_UP, clock.t)
     else:
         watch(rules, job, desk)
@@ -111,25 +112,30 @@ def _accept(rules: Rules, desk: Desk) -> bool:
     sizes = spread(1e-20)
     for i in range(len(scales)):
         sizes = greater(sizes, abs(state[POINT, i]) / scales[i])
+    for i in range(desk.nodes.shape[1]):
+        sizes = greater(sizes, abs(desk.nodes[V, i]) / rules.swing)
     # A run that is still far below its scales is held to its own size, since a race is decided there.
-    peak = max(clock.peak, largest(sizes))
+    size = largest(sizes)
     powers = spread(0)
     for i in range(len(scales)):
-        rate = ERROR[0] * state[RATES, i]
-        for k in range(2, STAGES):
+        rate = spread(0)
+        for k in range(STAGES):
             rate += ERROR[k] * state[RATES + k, i]
-        share = step / rules.rtol * rate / (abs(state[POINT, i]) + min(peak, 1.0) * scales[i])
+        share = step / rules.rtol * rate / (abs(state[POINT, i]) + min(size, 1.0) * scales[i])
         powers += (share * share) * (share * share)
     # The 4-norm lets no neuron hide among many, as a mean would, and passes a NaN on, as a maximum would not.
-    error = np.sqrt(np.sqrt(total(powers)))
-    growth = _SAFETY / np.sqrt(np.sqrt(error))
+    error = total(powers)
+    growth = _SAFETY * error ** np.float32(-1 / (4 * ORDER))
     if not error <= 1:
+        clock.refused = True
         clock.wish = step * (growth if growth > _LEAST_GROWTH else _LEAST_GROWTH)
         if clock.t + clock.wish > clock.t + 1e-20 * rules.first_step:
             return False
-        peak = np.nan  # no step is short enough
+        size = np.nan  # no step is short enough
+    if clock.refused:  # whatever cut the last attempt short, such as a kink, may be just ahead
+        growth, clock.refused = min(growth, 1.0), False
     clock.wish = step * growth if growth < _MOST_GROWTH else max(step * _MOST_GROWTH, clock.wish)
-    clock.peak = peak
+    clock.size = size
     return True
 
 

@@ -1,55 +1,42 @@
-"""The additive Runge-Kutta pair ARK4(3)6L[2]SA (Kennedy and Carpenter, Appl. Numer. Math. 44, 2003).
+"""The additive Runge-Kutta pair ARK5(4)8L[2]SA2 (Kennedy and Carpenter, Appl. Numer. Math. 136, 2019).
 
-Slow states follow its explicit half and fast states its L-stable implicit half. ``WEIGHTS[half, s]`` weighs the
-earlier rates in stage s; the row after the last stage gives the solution.
+Slow states follow its explicit half and fast states its L-stable implicit half. ``WEIGHTS[half, s]`` weighs
+the earlier rates in stage s; the row after the last stage gives the solution.
 """
 
 import numpy as np
 
-STAGES = 6
-DIAGONAL = 1 / 4
-NODES = np.array([0, 1 / 2, 83 / 250, 31 / 50, 17 / 20, 1])
+ORDER = 5
+STAGES = 8
+DIAGONAL = 2 / 9
 
-_SOLUTION = [82889 / 524892, 0, 15625 / 83664, 69875 / 102672, -2260 / 8211, DIAGONAL]
-_EMBEDDED = [
-    4586570599 / 29645900160,
-    0,
-    178811875 / 945068544,
-    814220225 / 1159782912,
-    -3700637 / 11593932,
-    61727 / 225920,
-]
+_SOLUTION = [0, 0, 0.1736625357, 0.2547916626, 0.2419017685, 0.3074048583, -0.1999830473, 0.2222222222]
+_EMBEDDED = [0, 0, 0.0627242170, 0.2552331571, 0.2390275492, 0.3990795221, -0.1431572513, 0.1870928059]
 _EXPLICIT = [
-    [1 / 2],
-    [13861 / 62500, 6889 / 62500],
-    [-116923316275 / 2393684061468, -2731218467317 / 15368042101831, 9408046702089 / 11113171139209],
-    [
-        -451086348788 / 2902428689909,
-        -2682348792572 / 7519795681897,
-        12662868775082 / 11960479115383,
-        3355817975965 / 11060851509271,
-    ],
-    [
-        647845179188 / 3216320057751,
-        73281519250 / 8382639484533,
-        552539513391 / 3454668386233,
-        3354512671639 / 8306763924573,
-        4040 / 17871,
-    ],
+    [],
+    [0.4444444444],
+    [0.1111111111, 0.6476030139],
+    [0.0918298666, 0.0354485675, -0.0120089996],
+    [-0.3425235452, -0.2676778594, 0.1105689418, 0.8563895912],
+    [-0.0097722829, 0.2107086540, 0.0759241209, 0.2076551860, 0.2354843220],
+    [0.4668637068, 1.2903598801, 0.3784059688, -0.5634558403, -0.2883238346, -0.3288498808],
+    [0.6143967163, 0.6143967163, 0.3174778011, -0.7121520624, 0.1149870802, 0.0913903158, -0.0404965671],
+    _SOLUTION,
 ]
 _IMPLICIT = [
-    [1 / 4],
-    [8611 / 62500, -1743 / 31250],
-    [5012029 / 34652500, -654441 / 2922500, 174375 / 388108],
-    [15267082809 / 155376265600, -71443401 / 120774400, 730878875 / 902184768, 2285395 / 8070912],
+    [],
+    [0.2222222222],
+    [0.2682459514, 0.2682459514],
+    [-0.0579455922, -0.0579455922, 0.0089383968],
+    [-0.0433052877, -0.0433052877, -0.0340138911, 0.2551593727],
+    [0.1317959902, 0.1317959902, -0.0323767263, 0.1238547443, 0.1427077793],
+    [0.3093228210, 0.3093228210, -0.6829199272, -0.0588227561, -0.0413086138, 0.8971834330],
     _SOLUTION[:-1],
+    _SOLUTION,
 ]
 
 WEIGHTS = np.array(
-    [
-        [[*row, *[0] * (STAGES - len(row))] for row in ([], *half, _SOLUTION)]
-        for half in (_EXPLICIT, _IMPLICIT)
-    ],
-    np.float32,
+    [[row + [0] * (STAGES - len(row)) for row in half] for half in (_EXPLICIT, _IMPLICIT)], "f4"
 )
-ERROR = np.subtract(_SOLUTION, _EMBEDDED).astype(np.float32)
+NODES = np.array([round(sum(row), 9) for row in _EXPLICIT])
+ERROR = np.subtract(_SOLUTION, _EMBEDDED).astype("f4")

@@ -3,12 +3,13 @@
 import numpy as np
 
 from hopfield_vlsi.batch.job import IDLE, OFFSET, U_BEFORE, V_LEAST, V_MOST, Desk, Job, Rules, U, V
-from hopfield_vlsi.batch.lanes import Lanes, greater, inlined, lanes, largest, lesser, spread
+from hopfield_vlsi.batch.lanes import greater, inlined, lanes, largest, lesser, spread
 from hopfield_vlsi.batch.laws import MIDPOINT, output
 from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD
 from hopfield_vlsi.model.trajectory import Status
 
 _ROUNDING = 5e-7
+_UNDECIDED = 1e-2  # no run ends early while an output may cross its threshold by this share of the band
 
 
 @inlined
@@ -36,17 +37,17 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
     if clock.t < clock.check:
         return
     left = job.stops[clock.run] - clock.t
-    moved, drift, scale = _motion(rules, desk, left if rules.band == 0 else 0.0)
+    moved, drift, overshoot, scale = _motion(rules, desk, left if rules.band == 0 else 0.0)
     band = rules.band if left > 0 else BAND
-    if max(moved, drift) <= band * scale:
-        travelled = 0.0
-        for k in range(clock.kept):
-            travelled = max(travelled, _distance(desk, k))
-        # The band shrinks to the distance travelled, so creeping off a saddle is not taken for rest.
-        if moved > 1e-12 * scale and moved > 0.2 * travelled:
-            scale = min(scale, travelled)
-    if max(moved, drift) <= band * scale:
-        finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * scale))
+    # The band shrinks to the distance travelled, so creeping off a saddle is not taken for rest.
+    reach = scale
+    if 1e-12 * scale < moved <= band * scale:
+        travelled = _travelled(desk)
+        if moved > 0.2 * travelled:
+            reach = min(scale, travelled)
+    undecided = left > 0 and overshoot > _UNDECIDED * band * reach
+    if max(moved, drift) <= band * reach and not undecided:
+        finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * reach))
     elif left > 0:
         plan_check(rules, job, desk)
     else:
@@ -83,19 +84,30 @@ def _record(desk: Desk) -> None:
 
 
 @inlined
-def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, float]:
-    """Return how far outputs moved in the window, how far the drift would take them, and the full scale."""
+def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, float, float]:
+    """Return how far outputs moved in the window, how far their drift would take them, by how much that
+    exceeds their distance from the threshold, and the full scale.
+    """
     clock, nodes, laws, taus = desk.clock, desk.nodes, lanes(rules.laws), lanes(rules.time_constants)
-    moved, drift, scale = spread(0), spread(0), spread(rules.swing)
+    moved, drift, overshoot, scale = spread(0), spread(0), spread(0), spread(rules.swing)
     for i in range(len(taus)):
         u, v = nodes[U, i] + nodes[OFFSET, i], nodes[V, i]
         slope = (nodes[U, i] - nodes[U_BEFORE, i]) / (clock.t - clock.opening)
         ahead = output(laws, i, u + greater(LOOK_AHEAD * taus[i], horizon) * slope, clock.control)
-        rounding: Lanes = _ROUNDING * (abs(v) + laws[MIDPOINT, i])
+        rounding = _ROUNDING * (abs(v) + laws[MIDPOINT, i])
+        to_come = abs(ahead - output(laws, i, u, clock.control)) - rounding
         moved = greater(moved, greater(nodes[V_MOST, i] - v, v - nodes[V_LEAST, i]) - rounding)
-        drift = greater(drift, abs(ahead - output(laws, i, u, clock.control)) - rounding)
+        drift, overshoot = greater(drift, to_come), greater(overshoot, to_come - abs(v - laws[MIDPOINT, i]))
         scale = greater(scale, abs(v))
-    return float(largest(moved)), float(largest(drift)), float(largest(scale))
+    return largest(moved), largest(drift), largest(overshoot), largest(scale)
+
+
+@inlined
+def _travelled(desk: Desk) -> float:
+    farthest = 0.0
+    for k in range(desk.clock.kept):
+        farthest = max(farthest, _distance(desk, k))
+    return farthest
 
 
 @inlined
@@ -103,7 +115,7 @@ def _distance(desk: Desk, sample: int) -> float:
     distance = spread(0)
     for i in range(desk.nodes.shape[1]):
         distance = greater(distance, abs(desk.history[sample, V, i] - desk.nodes[V, i]))
-    return float(largest(distance))
+    return largest(distance)
 
 
 @inlined

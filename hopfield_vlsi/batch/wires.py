@@ -29,7 +29,7 @@ class Ladders(NamedTuple):
 
 
 def ladders_of(circuit: Circuit, rows: Array, sources: Array, width: int) -> Ladders:
-    """Lay out synapses into `rows` from the pins `sources`: j for an output and `width` + j for its inverse."""
+    """Lay out synapses into `rows` from `sources`: j for an output, and `width` + j for its inverse."""
     count = len(rows)
     line = np.concatenate([sources, 2 * width + rows])
     position = 1 + np.concatenate([rows, 2 * (sources % width) + sources // width])

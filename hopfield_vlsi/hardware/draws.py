@@ -15,7 +15,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from hopfield_vlsi.model.arrays import Array
 
-_inlined = njit(forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True)
+_inlined: Any = njit(forceinline=True, fastmath={"contract"}, error_model="numpy")
 _MANTISSA_BITS = 23
 _ROOT_HALF = float32(0.5**0.5).view(int32)
 

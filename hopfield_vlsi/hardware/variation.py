@@ -1,12 +1,12 @@
 """What differs from chip to chip: mismatch, offsets and faults.
 
 Resistances, capacitances and bias currents are log-normal, with the nominal value as their mean and the
-relative sigma asked for, so none changes sign and none is clipped. Offsets are normal. Each effect has its own
-stream, in which a part's draw is addressed by its place in the circuit.
+relative sigma asked for, so none changes sign and none is clipped. Offsets are normal. Each effect has its
+own stream, in which a part's draw is addressed by its place in the circuit.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -24,7 +24,7 @@ NEURON_DRAWS = 5
 LEAK, CAPACITOR, BIAS, OFFSET, OPAMP_OFFSET, _SYNAPSE, _DIE, _FAULT = range(8)
 _VARIATION_STREAM = 2
 
-_compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy", _nrt=False)
+_compiled: Any = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
 
 
 class Tolerances(NamedTuple):
@@ -100,7 +100,7 @@ def draw_synapses(spread: Tolerances, chip: int, where: Array, nominal: Array, s
 
 @_compiled
 def draw_neurons(spread: Tolerances, chip: int, draws: Array) -> None:
-    """Fill `draws`, shape (5, N): factors on LEAK ohms, CAPACITOR and BIAS; volts of OFFSET and OPAMP_OFFSET."""
+    """Fill `draws`, shape (5, N): factors on LEAK ohms, CAPACITOR and BIAS, then two offsets in volts."""
     key = bits(spread.key, chip)
     die = _die(spread, key)
     for effect, width in (LEAK, spread.resistor), (CAPACITOR, spread.capacitor), (BIAS, spread.bias):
