@@ -85,7 +85,7 @@ def test_demo(command):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[network]\nweights = [[0, nan], [1, 0]]", "weights[0][1]"),
+        ("[network]\nweights = [[0, nan], [1, 0]]", "weights: entry [0][1]"),
         ("[network]\nweights = 'absent.csv'", "absent.csv"),
         ("[network]\nweights = 1\ngian = 2", "'gain'"),
         ("[network]\nweights = 1\nleak = 0", "virtual-ground"),
