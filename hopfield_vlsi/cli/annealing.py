@@ -61,7 +61,7 @@ def _show(solution: Solution, chance: Chance) -> None:
         }
     low, high = chance.interval
     seconds = chance.simulated_time_to_99
-    goal = f"the optimum, {chance.target:.12g}" if chance.known else "the best found"
+    goal = f"reaching the optimum, {chance.target:.12g}" if chance.known else "matching the best found"
     facts = {
         "valid trials": f"{solution.valid_rate:.0%} of {chance.trials}",
         f"chance of {goal}": f"{chance.chance:.2f} (95% interval {low:.2f} to {high:.2f})",

@@ -23,6 +23,7 @@ MAX_EXACT = 22
 ANNEALED_GAIN = 2.5
 """How far the slow ramp raises the gain."""
 QUENCH_TAUS = 20
+MAX_SCALE = 1e150
 MAX_CONTROL = 1000.0
 NOISE_SAMPLES = 8
 
@@ -60,6 +61,8 @@ class SpinProblem(Problem):
     ) -> None:
         self.couplings, self.field, self.offset = fastest_form(couplings), field, offset
         self.size = len(field)
+        if not self.scale < MAX_SCALE:
+            raise InputError(f"a variable's coefficients add up to over {MAX_SCALE:g}; scale them all down")
         self.anneal = self.default_anneal if anneal is None else float(numbers("anneal", anneal, "positive"))
         self.noise = (
             self._default_noise() if noise is None else float(numbers("noise", noise, "non-negative"))

@@ -14,6 +14,8 @@ from hopfield_vlsi.problems.memory import Memory, Recall, corrupt
 from hopfield_vlsi.studies.statistics import binomial_interval
 from hopfield_vlsi.studies.stimuli import stimulated
 
+MAX_CUE_PIXELS = 5_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Recalls:
@@ -94,11 +96,13 @@ def recall_rates(
         raise InputError(
             f"stored reaches {loads.max()}, but the memory has {count} patterns; give more of them"
         )
+    if whole("trials", trials, least=1) * neurons > MAX_CUE_PIXELS:
+        raise InputError(f"trials is {trials:,}; give at most {MAX_CUE_PIXELS // neurons:,} for this memory")
     shares, rng = numbers("noise", noise).ravel(), np.random.default_rng(whole("seed", seed))
     recalled = np.zeros((len(loads), len(shares)), dtype=int)
     for i, load in enumerate(loads):
         loaded = problem.holding(load)
-        sources = loaded.patterns[np.arange(whole("trials", trials, least=1)) % load]
+        sources = loaded.patterns[np.arange(trials) % load]
         for j, share in enumerate(shares):
             cued = replace(design, subject=loaded.with_cue(corrupt(sources, share, rng)))
             answers = recall(cued, engine, seed).answers

@@ -109,6 +109,8 @@ def test_large_problems_are_judged_only_against_a_stated_optimum():
 def test_bad_matrices_are_refused():
     with pytest.raises(InputError, match=r"adjacency\[0\]\[1\] is 1 but adjacency\[1\]\[0\] is 2"):
         MaxCut([[0, 1], [2, 0]])
+    with pytest.raises(InputError, match="scale them all down"):
+        MaxCut([[0, 1e300], [0, 0]])
     with pytest.raises(InputError, match="diagonal"):
         Ising(np.eye(2))
 

@@ -25,6 +25,8 @@ def test_the_designs_hardware_is_used():
     assert recall(Design(memory, hardware=Hardware(offset=2.0))).right == [False, False]
 
 
-def test_more_patterns_than_there_are():
+def test_impossible_studies_are_refused():
+    with pytest.raises(InputError, match="at most 78,125"):
+        recall_rates(Memory(PATTERNS), trials=78_126)
     with pytest.raises(InputError, match="has 20 patterns"):
         recall_rates(Memory(PATTERNS), stored=[21])
