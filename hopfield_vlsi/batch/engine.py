@@ -8,7 +8,9 @@ import numpy as np
 from hopfield_vlsi.batch.behavioural import circuit_system, network_system
 from hopfield_vlsi.batch.fallback import DivergedError, fits_kernel, reference_run
 from hopfield_vlsi.batch.job import GAVE_UP
+from hopfield_vlsi.batch.measured import measured_system
 from hopfield_vlsi.batch.runs import Runs, System, ends, waveforms
+from hopfield_vlsi.devices.build import MeasuredBuild, build_around
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.hardware.build import Build, build
 from hopfield_vlsi.hardware.noise import with_hardware_noise
@@ -33,10 +35,10 @@ def run_chips(design: Design, chips: range, seed: int = 0, threads: int | None =
 
 def simulate(design: Design, seed: int = 0, chip: int = 0) -> Trajectory:
     """Run one chip from the start of trial 0. The waveforms are in the design's units."""
-    lot = _Lot(design.model, design.hardware, whole("seed", seed), whole("chip", chip))
+    lot = _lot(design, seed, whole("chip", chip))
     runs = lot.runs(design, range(chip, chip + 1), by_chip=True)
     waves = lot.system and waveforms(lot.system, runs)
-    return lot.scales.to_design(waves or reference_run(lot.chip(chip), runs, chip))
+    return lot.scales.to_design(waves or reference_run(lot.chip(chip), runs, chip, lot.build))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,14 @@ class _Lot:
     hardware: Hardware
     seed: int
     only: int | None
+    measured: Design | None
+    """The whole design if its neurons are real ones, whose parts also depend on its run."""
 
     @cached_property
     def build(self) -> Build | None:
         """None where the weights say it all, so that structured ones are never listed."""
+        if self.measured and self.measured.neuron:
+            return build_around(self.measured, self.measured.neuron)
         if isinstance(self.model, Network) and not self.hardware.effects():
             return None
         return build(Design(self.model, hardware=self.hardware))
@@ -71,14 +77,18 @@ class _Lot:
             return None
         if isinstance(model, Network):
             return network_system(model)
+        if isinstance(self.build, MeasuredBuild):
+            return measured_system(self.build, model, self.hardware if varied else None, self.seed)
         return circuit_system(model, self.hardware if varied else None, self.seed)
 
     def runs(self, design: Design, numbers: range, by_chip: bool) -> Runs:
         def starts(trials: range) -> Array:
-            return design.transient.starts(design.model.gain, self.seed, trials) * self.scales.volts
+            return self.scales.node_volts(design.transient.starts(design.model.gain, self.seed, trials))
 
         run = design.transient
-        if self.build:
+        if isinstance(self.build, MeasuredBuild):
+            run = self.build.transient
+        elif self.build:
             run = with_hardware_noise(self.scales.to_circuit(run), self.build.nominal, self.hardware)
         return Runs(run, starts, self.seed, numbers, by_chip)
 
@@ -87,10 +97,15 @@ class _Lot:
 _recent_lot = lru_cache(maxsize=1)(_Lot)
 
 
+def _lot(design: Design, seed: int, only: int | None) -> _Lot:
+    measured = design if design.neuron else None
+    return _recent_lot(design.model, design.hardware, whole("seed", seed), only, measured)
+
+
 def _outcomes(design: Design, numbers: range, seed: int, threads: int | None, by_chip: bool) -> Outcomes:
     if numbers.step != 1 or not 0 <= numbers.start <= numbers.stop < 2**63:
         raise InputError(f"the runs are {numbers}; give consecutive numbers from 0 up")
-    lot = _recent_lot(design.model, design.hardware, whole("seed", seed), None if by_chip else 0)
+    lot = _lot(design, seed, None if by_chip else 0)
     runs, count = lot.runs(design, numbers, by_chip), len(numbers)
     if lot.system:
         outcomes = ends(lot.system, runs, threads)
@@ -99,17 +114,17 @@ def _outcomes(design: Design, numbers: range, seed: int, threads: int | None, by
             np.empty((count, design.model.size)), np.full(count, GAVE_UP, np.int8), np.empty(count)
         )
     for k in np.flatnonzero(outcomes.status == GAVE_UP).tolist():
-        ending = _reference_end(lot.chip(numbers[k] * by_chip), runs, numbers[k])
+        ending = _reference_end(lot.chip(numbers[k] * by_chip), runs, numbers[k], lot.build)
         outcomes.outputs[k], outcomes.status[k], outcomes.time[k] = ending
     outcomes.outputs[outcomes.status == Status.FAILED] = np.nan
-    return replace(
-        outcomes, outputs=np.divide(outcomes.outputs, lot.scales.output_volts, out=outcomes.outputs)
-    )
+    return replace(outcomes, outputs=lot.scales.outputs(outcomes.outputs))
 
 
-def _reference_end(chip: Network | Circuit, runs: Runs, number: int) -> tuple[Array | float, Status, float]:
+def _reference_end(
+    chip: Network | Circuit, runs: Runs, number: int, parts: Build | None
+) -> tuple[Array | float, Status, float]:
     try:
-        waves = reference_run(chip, runs, number)
+        waves = reference_run(chip, runs, number, parts)
     except (DivergedError, SimulatorError):
         return np.nan, Status.FAILED, 0.0
     if waves.settling_time is None:

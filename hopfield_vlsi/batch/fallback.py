@@ -7,7 +7,10 @@ from functools import partial
 import numpy as np
 
 from hopfield_vlsi.batch.runs import STOP_MARGIN, Runs
-from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.devices.build import MeasuredBuild
+from hopfield_vlsi.devices.system import MeasuredSystem
+from hopfield_vlsi.errors import InputError, UnsupportedError
+from hopfield_vlsi.hardware.build import Build
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.trajectory import Trajectory
@@ -23,7 +26,7 @@ _RTOL = 1e-6
 _WIDEST_TIME_CONSTANTS = 1e5
 _SINGLE_PRECISION = 1e18
 _MOST_WIRED_NEURONS = 3000
-_LUMPED_DELAY = 2e-4  # of a time constant
+_LUMPED_DELAY = 1e-4  # of a time constant
 _HEAVIEST_WIRES = 300  # a row's resistance over that of its synapses; the sweeps needed grow with it
 
 
@@ -47,19 +50,25 @@ def fits_kernel(model: Network | Circuit) -> bool:
     )
 
 
-def reference_run(model: Network | Circuit, runs: Runs, number: int) -> Trajectory:
-    """Integrate run `number` on the chip `model`."""
+def reference_run(
+    model: Network | Circuit, runs: Runs, number: int, build: Build | None = None
+) -> Trajectory:
+    """Integrate run `number` on the chip `model`. `build` matters only if its neurons are real ones."""
     trial = 0 if runs.by_chip else number
     run = replace(runs.transient, initial=runs.starts(range(trial, trial + 1))[0], jitter=0.0)
     system_for: Callable[[Transient], System]
     if isinstance(model, Network):
         system_for = partial(WeightsSystem, model)
+    elif isinstance(build, MeasuredBuild):
+        system_for = partial(MeasuredSystem, build, model)
     else:
         system_for = partial(PartsSystem, equations_of(model))
 
     def solve(run: Transient) -> Trajectory:
         try:
             return integrate(system_for(run), _RTOL, dense=False).trajectory
+        except UnsupportedError:  # a measured model was asked beyond its range
+            raise
         except InputError as error:
             raise DivergedError(str(error)) from None
 

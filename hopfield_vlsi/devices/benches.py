@@ -39,10 +39,10 @@ class Benches:
             *(f"Bload{k} load{k} ref v={_table('case', loads[:, k])}" for k in (0, 1)),
             *("Vin inp drive 0", _NEURON, *self._loads("load0", "load1")),
             ".options reltol=1e-5 itl1=500 itl2=500",
-            ".save out nout i(vin) i(vvdd) i(vvss)",
+            ".save out nout i(vin) i(vdd) i(vss)",
             f".dc Vstep 0 {len(inputs) - 1} 1 Vcase 0 {len(loads) - 1} 1",
         ]
-        values = runner.run(self._deck(lines)).vectors(["out", "nout", "i(vvdd)", "i(vvss)", "i(vin)"])
+        values = runner.run(self._deck(lines)).vectors(["out", "nout", "i(vdd)", "i(vss)", "i(vin)"])
         if len(values) != len(loads) * len(inputs):
             raise SimulatorError("the DC sweep stopped early")
         values = values.reshape(len(loads), len(inputs), -1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from hopfield_vlsi.devices.library import from_pspice, needed_by, subcircuit_pins
+from hopfield_vlsi.devices.library import from_pspice, needed_by, subcircuit_pins, without_idle_bins
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
 from hopfield_vlsi.spice.foreign import read_library
@@ -40,7 +40,10 @@ class Cell:
 
     def supplies(self) -> list[Part]:
         volts = self.neuron.middle, self.neuron.supply, self.neuron.negative_supply
-        return [Part(f"V{rail}", (rail, "0"), each) for rail, each in zip(RAILS, volts, strict=True)]
+        return [
+            Part(name, (rail, "0"), each)
+            for name, rail, each in zip(("Vref", "Vdd", "Vss"), RAILS, volts, strict=True)
+        ]
 
     def reset(self, edge: float) -> Part:
         """The line that holds the switches closed for the operating point, and opens them in `edge` s."""
@@ -65,7 +68,9 @@ def cell_of(neuron: Neuron) -> Cell:
         *(_opamp_stages if neuron.is_opamp else _neuron_stages)(neuron, name),
         *(".ends", "", f".subckt {SWITCH} a b gate vss", *switch, ".ends"),
     ]
-    return Cell(neuron, name, "\n".join(definitions), "\n".join(needed_by(definitions, lines)))
+    instances = [f"X1 a b c {' '.join(RAILS)} {AMPLIFIER}", f"X2 a b c vss {SWITCH}"]
+    library = without_idle_bins(needed_by(definitions, lines), definitions + instances)
+    return Cell(neuron, name, "\n".join(definitions), "\n".join(library))
 
 
 def _models(neuron: Neuron) -> list[str]:

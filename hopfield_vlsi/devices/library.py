@@ -6,9 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.spice import process, runner
+from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.listing import flatten, number
 
 _NAME = re.compile(r"[^\s=(){}',]+")
 _ASSIGNED = re.compile(r"(\w+)\s*=")
+_BINNED = re.compile(r"\.model\s+\S+\.\d+\s", re.IGNORECASE)
+_BIN_LIMIT = re.compile(r"\s[lw]m(?:in|ax)\s*=\s*[^\s()]+", re.IGNORECASE)
+_EDGE = 2e-9  # metres; ngspice also takes a bin that a size misses by 1 nm
 _SETTINGS = (".options", ".global")
 _CONDITIONS = (".if", ".elseif", ".else", ".endif")
 
@@ -26,9 +31,9 @@ def needed_by(users: Iterable[str], lines: Iterable[str]) -> list[str]:
     A test bench that was left in a file goes too, since nothing refers to its parts.
     """
     blocks, definers = list(_blocks(lines)), defaultdict(list)
-    for number, block in enumerate(blocks):
+    for k, block in enumerate(blocks):
         for name in _defined(block[0].lower()):
-            definers[name].append(number)
+            definers[name].append(k)
     kept = {k for k, block in enumerate(blocks) if block[0].lower().startswith(_SETTINGS + _CONDITIONS)}
     pending = ["\n".join(users), *(blocks[k][0] for k in kept)]
     while pending:
@@ -38,6 +43,39 @@ def needed_by(users: Iterable[str], lines: Iterable[str]) -> list[str]:
         kept |= found
         pending += ["\n".join(blocks[k]) for k in found]
     return [line for k in sorted(kept) for line in blocks[k]]
+
+
+def without_idle_bins(lines: list[str], users: list[str]) -> list[str]:
+    """Keep, of each model that is binned by size, the bins that the transistors of `users` fall in.
+
+    ngspice copies a subcircuit's models for every instance, and sky130 has 180 for one transistor.
+    """
+    bins = {k: limits for k, line in enumerate(lines) if _BINNED.match(line) and (limits := _limits(line))}
+    if not bins:
+        return lines
+    scale = _numbers(" ".join(line for line in lines if line.startswith(".options"))).get("scale", 1.0)
+    sizes = set()
+    for transistor in (part for part in flatten(SafeDeck(lines + users)).elements if part.kind == "m"):
+        size = _numbers(transistor.settings)
+        if not {"l", "w"} <= size.keys():
+            return lines
+        # Whether a bin goes by the whole width or by one finger's depends on options.
+        sizes |= {(size["l"] * scale, size["w"] * scale / fingers) for fingers in (1, size.get("nf") or 1)}
+
+    def used(lmin: float, lmax: float, wmin: float, wmax: float) -> bool:
+        return any(lmin - _EDGE <= x <= lmax + _EDGE and wmin - _EDGE <= y <= wmax + _EDGE for x, y in sizes)
+
+    return [line for k, line in enumerate(lines) if k not in bins or used(*bins[k])]
+
+
+def _limits(model: str) -> list[float]:
+    found = _numbers(" ".join(_BIN_LIMIT.findall(model)))
+    return [found[key] for key in ("lmin", "lmax", "wmin", "wmax")] if len(found) == 4 else []
+
+
+def _numbers(settings: str) -> dict[str, float]:
+    values = {key: number(word) for key, word in re.findall(r"(\w+)\s*=\s*([^\s()]+)", settings.lower())}
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def from_pspice(lines: list[str], name: str, pins: int) -> list[str]:

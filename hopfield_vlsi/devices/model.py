@@ -8,7 +8,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from scipy.interpolate import NdBSpline, make_interp_spline
+import scipy  # its interpolate loads on first use, and most designs never need it
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.arrays import Array
@@ -19,6 +19,8 @@ WORST_ERROR = 0.05
 """The model is not used at speeds where it was further off than this."""
 HEAVIEST_LOAD = 1.5
 """In units of the conductance that the neuron was measured with."""
+OVERHANG = 1e-2
+"""How far beyond the table a point may lie, as a share of the swing."""
 _AXES = np.eye(3, dtype=int)
 
 
@@ -34,7 +36,7 @@ class NeuronModel:
     Attributes
     ----------
     inputs, ties : (K,) and (E,) arrays
-        The values of x and of each e that were measured.
+        The values of x and of each e that were measured; the middle tie is the middle of the supply.
     outputs, supply_currents : (K, E, E, 2) arrays
         V, and the amperes out of the upper and the lower supply, which are at the volts `supplies`.
     input_current, input_capacitance : (K,) arrays
@@ -104,10 +106,15 @@ class NeuronModel:
             most = np.maximum(most, np.abs(felt))
         return most / self.swing
 
-    @cached_property
+    @property
+    def idle_current(self) -> Array:
+        """The amperes out of the upper supply along the `transfer` curve, shape (K,)."""
+        return self.supply_currents[:, len(self.ties) // 2, len(self.ties) // 2, 0]
+
+    @property
     def transfer(self) -> Array:
-        """Both outputs at the `inputs`, each loaded to the reference, shape (K, 2)."""
-        return self.target(np.pad(self.inputs[:, None], ((0, 0), (0, 2))))
+        """Both outputs at the `inputs`, each loaded to the middle of the supply, shape (K, 2)."""
+        return self.outputs[:, len(self.ties) // 2, len(self.ties) // 2]
 
     @cached_property
     def swing(self) -> float:
@@ -123,7 +130,7 @@ class NeuronModel:
     @cached_property
     def gain(self) -> float:
         """Volts per volt at the threshold, averaged over both outputs."""
-        return float(np.abs(self.slopes(np.array([self.threshold, 0, 0]))[:, 0]).mean())
+        return float(np.abs(self.slopes(np.array([self.threshold, *[self.ties.mean()] * 2]))[:, 0]).mean())
 
     @property
     def fastest(self) -> float:
@@ -145,7 +152,7 @@ class NeuronModel:
 
     def check_points(self, points: Array) -> None:
         """Refuse points of shape (..., N, 3) that lie outside the table."""
-        outside = np.abs(self._inside(points) - points) > 1e-2 * self.swing
+        outside = np.abs(self._inside(points) - points) > OVERHANG * self.swing
         for *index, neuron, axis in np.argwhere(outside)[:1]:
             if axis:
                 raise UnsupportedError(
@@ -160,7 +167,6 @@ class NeuronModel:
 
     def summary(self) -> dict[str, Any]:
         """SI units; voltages are counted from the reference."""
-        amperes = self.supply_current(np.pad(self.inputs[:, None], ((0, 0), (0, 2))))[:, 0]
         return {
             "neuron": self.name,
             "conditions": self.conditions,
@@ -170,7 +176,7 @@ class NeuronModel:
             "inverse_levels": self.transfer[[0, -1], 1].tolist(),
             "poles": [1 / (2 * np.pi * delay) for delay in self.delays.tolist()],
             "input_capacitance": [float(self.input_capacitance.min()), float(self.input_capacitance.max())],
-            "supply_current": [float(amperes.min()), float(amperes.max())],
+            "supply_current": [float(self.idle_current.min()), float(self.idle_current.max())],
             "range": {
                 "input": self.inputs[[0, -1]].tolist(),
                 "least_load": self.load / HEAVIEST_LOAD,
@@ -197,11 +203,11 @@ class NeuronModel:
         return cls(**{name: array if array.ndim else array.item() for name, array in arrays.items()})
 
     @cached_property
-    def _outputs(self) -> NdBSpline:
+    def _outputs(self) -> Any:
         return self._spline(self.outputs)
 
     @cached_property
-    def _supply_currents(self) -> NdBSpline:
+    def _supply_currents(self) -> Any:
         return self._spline(self.supply_currents)
 
     @cached_property
@@ -211,10 +217,10 @@ class NeuronModel:
     def _inside(self, points: Array) -> Array:
         return np.minimum(np.maximum(points, self._corners[0]), self._corners[1])
 
-    def _spline(self, values: Array) -> NdBSpline:
+    def _spline(self, values: Array) -> Any:
         knots = []
         for axis, grid in enumerate((self.inputs, self.ties, self.ties)):
-            along = make_interp_spline(grid, values, axis=axis)
+            along = scipy.interpolate.make_interp_spline(grid, values, axis=axis)
             values = np.moveaxis(along.c, 0, axis)
             knots.append(along.t)
-        return NdBSpline(tuple(knots), values, 3)
+        return scipy.interpolate.NdBSpline(tuple(knots), values, 3)

@@ -2,14 +2,13 @@
 
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
-from scipy.ndimage import gaussian_filter1d
 
 from hopfield_vlsi.devices.benches import Benches
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.units import si
 
-KNOTS = 160
+KNOTS = 128
 _ROUNDS = 3
 _REVERSAL = 0.02
 """An output may go back by this share of its span."""
@@ -72,7 +71,8 @@ def _spread(inputs: Array, curves: Array) -> Array:
         measure += share * along / (along[-1] or 1.0)
     knots = np.interp(np.linspace(0, measure[-1], KNOTS), measure, inputs)
     # A spline rings where its spacing changes abruptly.
-    knots[1:-1] = gaussian_filter1d(knots, 1.0, mode="nearest")[1:-1]
+    for _ in range(2):
+        knots[1:-1] = np.convolve(knots, [0.25, 0.5, 0.25], "valid")
     return knots
 
 

@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hopfield_vlsi.errors import SimulatorError
+from hopfield_vlsi.devices.build import MeasuredBuild, build_around
+from hopfield_vlsi.devices.netlist import MeasuredNetlist
+from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.hardware.build import Build, build
 from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.circuit import Circuit
@@ -43,7 +45,8 @@ class Bench:
 
     @cached_property
     def build(self) -> Build:
-        return build(self.design)
+        neuron = self.design.neuron
+        return build_around(self.design, neuron) if neuron else build(self.design)
 
     @cached_property
     def circuit(self) -> Circuit:
@@ -56,7 +59,7 @@ class Bench:
     @property
     def needs_parts(self) -> bool:
         """Whether the weights alone fall short of describing the design."""
-        return isinstance(self.design.model, Circuit) or bool(self.design.hardware.effects())
+        return isinstance(self.design.model, Circuit) or bool(self.design.effects())
 
     @cached_property
     def stop(self) -> float:
@@ -79,7 +82,7 @@ class Bench:
     @cached_property
     def circuit_transient(self) -> Transient:
         """The run in volts and amperes."""
-        return self._drawn(self.build.transient, self._start * self.build.scales.volts)
+        return self._drawn(self.build.transient, self.build.scales.node_volts(self._start))
 
     @property
     def scale_notes(self) -> list[str]:
@@ -90,7 +93,18 @@ class Bench:
         notes = self.scale_notes
         if self.design.hardware.effects("random"):
             notes.append(f"chip {self.chip} of seed {self.seed}")
-        return Netlist(self.circuit, self.circuit_transient, self.design.name, (*notes, *self.build.notes))
+        deck = self.circuit, self.circuit_transient, self.design.name, (*notes, *self.build.notes)
+        return (
+            MeasuredNetlist(*deck, build=self.build)
+            if isinstance(self.build, MeasuredBuild)
+            else Netlist(*deck)
+        )
+
+    def parts_system(self, run: Transient) -> PartsSystem | MeasuredSystem:
+        """Return the chip's equations for a run in volts and amperes."""
+        if isinstance(self.build, MeasuredBuild):
+            return MeasuredSystem(self.build, self.circuit, run)
+        return PartsSystem(self.equations, run)
 
     def run_ode(self, rtol: float) -> Trajectory:
         """Integrate; the result is in the design's units."""
@@ -101,10 +115,7 @@ class Bench:
     def run_ngspice(self, timeout: float | None = None) -> Trajectory:
         """Simulate the netlist; the result is in the design's units."""
         plot = runner.run(self.netlist.text, self.stop, timeout)
-        waves = runner.waveforms(plot, self.circuit, self.circuit_transient)
-        for i in runner.wrong_starts(waves, self.circuit_transient)[:1]:
-            raise SimulatorError(f"ngspice did not start neuron {i} where the netlist says")
-        return self.build.scales.to_design(waves)
+        return self.build.scales.to_design(self.netlist.waveforms(plot))
 
     @cached_property
     def _start(self) -> Array:
@@ -120,8 +131,8 @@ class Bench:
         if isinstance(model, Network) and not self.needs_parts:
             quiet = replace(self.design.transient, initial=self._start)
             return WeightsSystem(model, self.transient if drawn else quiet)
-        quiet = replace(self.build.transient, initial=self._start * self.build.scales.volts)
-        return PartsSystem(self.equations, self.circuit_transient if drawn else quiet)
+        quiet = replace(self.build.transient, initial=self.build.scales.node_volts(self._start))
+        return self.parts_system(self.circuit_transient if drawn else quiet)
 
 
 def netlist(design: Design | Subject, seed: int = 0, chip: int = 0) -> Netlist:

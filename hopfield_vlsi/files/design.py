@@ -10,6 +10,7 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_DESIGN_BYTES, check_shape
+from hopfield_vlsi.files.neuron import read_neuron
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.text import read_text
 from hopfield_vlsi.model.activation import Population
@@ -17,6 +18,7 @@ from hopfield_vlsi.model.circuit import Circuit, Topology
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.hardware import RESISTOR_SERIES, Hardware
 from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.problem import Problem
 from hopfield_vlsi.model.transient import Transient
 
@@ -35,10 +37,7 @@ _HARDWARE_CHOICES = {"topology": get_args(Topology), "resistor_series": RESISTOR
 
 def load(path: str | Path) -> Design:
     """Read a TOML design. The files that it names are relative to it."""
-    root = Section(_parse(path), Path(path))
-    if root.integer("format_version", FORMAT_VERSION, least=1) > FORMAT_VERSION:
-        raise InputError(f"{path}: format_version is above {FORMAT_VERSION}; upgrade hopfield_vlsi")
-    root.allow("name", "format_version", *_SUBJECTS, "transient", "hardware")
+    root = _root(path)
     given = [kind for kind in _SUBJECTS if kind in root]
     if len(given) != 1:
         raise InputError(f"{path}: a design has exactly one of [network], [circuit] and [problem]")
@@ -49,7 +48,23 @@ def load(path: str | Path) -> Design:
     if isinstance(subject, Circuit):
         subject = replace(subject, topology=hardware.topology)
     transient = _transient(root.section("transient"), default)
-    return Design(subject, transient, hardware, root.text("name", Path(path).stem))
+    neuron = read_neuron(root.section("neuron")) if "neuron" in root else None
+    return Design(subject, transient, hardware, root.text("name", Path(path).stem), neuron)
+
+
+def load_neuron(path: str | Path) -> tuple[Neuron, Hardware]:
+    """Read the ``[neuron]`` and ``[hardware]`` of a design file, which need hold nothing else."""
+    root = _root(path)
+    root.require("neuron")
+    return read_neuron(root.section("neuron")), _hardware(root.section("hardware"), Hardware())
+
+
+def _root(path: str | Path) -> Section:
+    root = Section(_parse(path), Path(path))
+    if root.integer("format_version", FORMAT_VERSION, least=1) > FORMAT_VERSION:
+        raise InputError(f"{path}: format_version is above {FORMAT_VERSION}; upgrade hopfield_vlsi")
+    root.allow("name", "format_version", *_SUBJECTS, "transient", "hardware", "neuron")
+    return root
 
 
 def _parse(path: str | Path) -> dict[str, Any]:

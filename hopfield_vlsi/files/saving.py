@@ -11,6 +11,7 @@ from scipy import sparse
 
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.files.design import CIRCUIT_VECTORS, FORMAT_VERSION, NETWORK_VECTORS
+from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.output import replacing, write_text
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Amplifier, Circuit, Wires
@@ -37,6 +38,8 @@ def save(design: Design | Subject, path: str | Path) -> Path:
         entries = {"weights": _matrix(model.weights, Path(path))}
     entries |= {key: _vector(getattr(model, key)) for key in keys} | _activation(model)
     document = {"format_version": FORMAT_VERSION, "name": design.name, kind: entries}
+    if design.neuron:
+        document["neuron"] = neuron_entries(design.neuron)
     return write_text(
         path, tomli_w.dumps(document | {"transient": _transient(design.transient), "hardware": hardware})
     )

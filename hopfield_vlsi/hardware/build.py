@@ -42,11 +42,14 @@ class Build:
 
 
 def build(design: Design | Subject) -> Build:
+    """Build a design on behavioural amplifiers."""
     design = Design.of(design)
+    if design.neuron:
+        raise UnsupportedError("this job needs behavioural amplifiers; remove [neuron] from the design")
     model, hardware = design.model, design.hardware
     notes = []
     if isinstance(model, Circuit):
-        _check_given_parts(model, design)
+        check_given_parts(model, design)
         ideal, scales = on_topology(model, hardware.topology), Scales.unity(model.size)
         if ideal is not model:
             notes.append("each leak resistor also carries its row's loading, so the dynamics are as given")
@@ -56,7 +59,7 @@ def build(design: Design | Subject) -> Build:
     if hardware.effects("fixed"):
         wires = Wires(hardware.wire_resistance, hardware.wire_capacitance)
         nominal = replace(with_amplifiers(as_made(ideal, hardware), hardware), wires=wires)
-        notes += _changes(ideal, nominal, design)
+        notes += changes_made(ideal, nominal, design)
     if nominal.wires.resistance and nominal.conductance.nnz > MAX_WIRED_SYNAPSES:
         raise UnsupportedError(
             f"wire_resistance is modelled up to {MAX_WIRED_SYNAPSES:,} synapses, "
@@ -66,7 +69,7 @@ def build(design: Design | Subject) -> Build:
     return Build(design, ideal, nominal, scales, transient, tuple(notes))
 
 
-def _check_given_parts(circuit: Circuit, design: Design) -> None:
+def check_given_parts(circuit: Circuit, design: Design) -> None:
     if (circuit.amplifier, circuit.wires) != (Amplifier(), Wires()) or circuit.offset.any():
         raise UnsupportedError("a design's circuit has ideal amplifiers and wires; put the rest in Hardware")
     if design.hardware.unit_resistance or design.hardware.swing not in (1.0, circuit.swing):
@@ -75,7 +78,7 @@ def _check_given_parts(circuit: Circuit, design: Design) -> None:
         )
 
 
-def _changes(ideal: Circuit, nominal: Circuit, design: Design) -> list[str]:
+def changes_made(ideal: Circuit, nominal: Circuit, design: Design) -> list[str]:
     notes = []
     if error := np.abs((nominal.conductance - ideal.conductance).data).max(initial=0):
         share = error / np.abs(ideal.conductance.data).max()

@@ -16,7 +16,7 @@ from hopfield_vlsi.model.weights import as_sparse, synapse_count
 MAX_SYNAPSES = 5_000_000
 CAPACITANCE_RANGE = (1e-16, 1.0)
 LARGEST_RESISTANCE = 1e100
-_HEADROOM = 1.1
+HEADROOM = 1.1
 _INTEGRATOR_LEAK = 0.1
 
 
@@ -30,21 +30,21 @@ def synthesize(network: Network, hardware: Hardware | None = None) -> tuple[Circ
     """
     hardware = hardware or Hardware()
     passive = hardware.topology == "passive"
-    _check_realisable(network, passive)
+    check_realisable(network, passive)
     weights = as_sparse(network.weights)
     load = abs(weights).sum(axis=1)
     volts, siemens = np.empty(network.size), np.empty(network.size)
     for _, neurons in network.activation.groups:
         leak = network.leak[neurons] if passive else np.maximum(network.leak[neurons], _INTEGRATOR_LEAK)
         peak = np.max((load[neurons] + np.abs(network.bias[neurons])) / leak)
-        volts[neurons] = _two_digits_below(hardware.swing / max(_HEADROOM * peak, 1.0))
+        volts[neurons] = two_digits_below(hardware.swing / max(HEADROOM * peak, 1.0))
         magnitudes = np.abs(weights[neurons].data) if load[neurons].any() else np.ones(1)
         ohm_farads = hardware.swing * network.tau[neurons] / volts[neurons] / magnitudes.max()
         siemens[neurons] = 1 / (magnitudes.max() * _unit_resistance(hardware, magnitudes, ohm_farads))
     amperes = siemens * hardware.swing
     conductance = sparse.diags_array(siemens) @ weights
     capacitance = amperes * network.tau / volts
-    _check_parts(conductance, capacitance)
+    check_parts(conductance, capacitance)
     with np.errstate(divide="ignore"):
         leak_resistance = 1 / (amperes * network.leak / volts - passive * siemens * load)
     circuit = Circuit(
@@ -83,7 +83,7 @@ def on_topology(circuit: Circuit, topology: Topology) -> Circuit:
         return replace(circuit, topology=topology, leak_resistance=1 / circuit.node_conductance)
 
 
-def _two_digits_below(value: float) -> float:
+def two_digits_below(value: float) -> float:
     step = 10.0 ** (np.floor(np.log10(value)) - 1)
     return float(f"{np.floor(value / step + 1e-9) * step:.2g}")
 
@@ -101,7 +101,7 @@ def _unit_resistance(hardware: Hardware, magnitudes: Array, ohm_farads: Array) -
     return float(ohms)
 
 
-def _check_realisable(network: Network, passive: bool) -> None:
+def check_realisable(network: Network, passive: bool) -> None:
     if (count := synapse_count(network.weights)) > MAX_SYNAPSES:
         raise UnsupportedError(
             f"the circuit would have {count:,} synapses and the limit is {MAX_SYNAPSES:,}; "
@@ -114,7 +114,7 @@ def _check_realisable(network: Network, passive: bool) -> None:
         )
 
 
-def _check_parts(conductance: sparse.csr_array, capacitance: Array) -> None:
+def check_parts(conductance: sparse.csr_array, capacitance: Array) -> None:
     least, most = CAPACITANCE_RANGE
     for i in np.flatnonzero(~((least <= capacitance) & (capacitance <= most)))[:1]:
         raise UnsupportedError(

@@ -7,6 +7,7 @@ from hopfield_vlsi.model.arrays import assign
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.problem import Problem
 from hopfield_vlsi.model.transient import Transient
 
@@ -18,12 +19,14 @@ class Design:
     """A network, circuit or problem, the run to make with it, and the hardware to build it in.
 
     A problem brings its own transient, and is built on virtual ground by default if its network has no leak.
+    With a `neuron`, the amplifiers are that real circuit; without one they are behavioural.
     """
 
     subject: Subject
     transient: Transient
     hardware: Hardware
     name: str
+    neuron: Neuron | None
 
     def __init__(
         self,
@@ -31,11 +34,14 @@ class Design:
         transient: Transient | None = None,
         hardware: Hardware | None = None,
         name: str = "design",
+        neuron: Neuron | None = None,
     ) -> None:
         if not isinstance(subject, Subject):
             raise InputError(f"a design needs a Network, Circuit or Problem, not {type(subject).__name__}")
         if not isinstance(transient, Transient | None) or not isinstance(hardware, Hardware | None):
             raise InputError("a design takes a Transient and then a Hardware; pass them by keyword")
+        if not isinstance(neuron, Neuron | None):
+            raise InputError(f"a design's neuron must be a Neuron, not {type(neuron).__name__}")
         if isinstance(subject, Problem):
             transient = transient or subject.transient
             hardware = hardware or Hardware(
@@ -49,6 +55,7 @@ class Design:
             transient=transient or Transient(),
             hardware=hardware or Hardware(),
             name=name,
+            neuron=neuron,
         )
         self.transient.check(self.model.size)
 
@@ -66,5 +73,9 @@ class Design:
         """The dynamics as the user stated them. `transient` and every result are in its units."""
         return self.subject.network if isinstance(self.subject, Problem) else self.subject
 
+    def effects(self) -> list[str]:
+        """Name everything that sets the design apart from its ideal."""
+        return self.hardware.effects() + ["[neuron]"] * (self.neuron is not None)
+
     def ideal(self) -> "Design":
-        return replace(self, hardware=self.hardware.ideal())
+        return replace(self, hardware=self.hardware.ideal(), neuron=None)

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.spice import parts, pyspice
+from hopfield_vlsi.spice import parts, pyspice, runner
 from hopfield_vlsi.spice.amplifiers import subcircuits
 from hopfield_vlsi.spice.parts import DIGITS, Part
+from hopfield_vlsi.spice.raw import Plot
 
 RELTOL = 1e-7
 _TITLE_LENGTH = 100
@@ -44,7 +46,7 @@ class Netlist:
     @cached_property
     def text(self) -> str:
         stimuli = pyspice.parts_text(parts.stimuli(self.circuit, self.transient))
-        return _sections(
+        return sections(
             self._heading(),
             self._definitions(),
             self._network(),
@@ -61,11 +63,10 @@ class Netlist:
 
     def subcircuit(self) -> str:
         """Return the whole network as ``.subckt hopfield``, with pins u0 .., v0 .. and any gain control."""
-        pins = [f"{node}{i}" for node in "uv" for i in range(self.circuit.size)]
-        pins += [parts.CONTROL] * self._controlled
+        pins = self._pins()
         header = "\n+ ".join(" ".join(pins[k : k + 16]) for k in range(0, len(pins), 16))
         body = f".subckt hopfield {header}\n{self._network()}\n.ends hopfield"
-        return _sections(self._heading(), self._definitions(), body)
+        return sections(self._heading(), self._definitions(), body)
 
     def to_pyspice(self) -> Any:
         """Return a PySpice ``Circuit`` with every part as an element, and no analysis."""
@@ -73,10 +74,17 @@ class Netlist:
 
     def parts(self) -> Iterator[Part]:
         circuit = self.circuit
-        yield from parts.neurons(circuit, self._controlled)
+        yield from self._neurons()
         yield from chain(
             parts.synapses(circuit), parts.wires(circuit), parts.stimuli(circuit, self.transient)
         )
+
+    def waveforms(self, plot: Plot) -> Trajectory:
+        """Read the neurons, in volts, from a run of this very deck."""
+        waves = runner.waveforms(plot, self.circuit, self.transient)
+        for i in runner.wrong_starts(waves, self.transient)[:1]:
+            raise SimulatorError(f"ngspice did not start neuron {i} where the netlist says")
+        return waves
 
     def initial_conditions(self) -> str:
         """An op-amp's output cannot be forced, so an integrator starts through the nodes that drive it."""
@@ -106,6 +114,13 @@ class Netlist:
     def _controlled(self) -> bool:
         return self.transient.gain is not None
 
+    def _pins(self) -> list[str]:
+        nodes = [f"{node}{i}" for node in "uv" for i in range(self.circuit.size)]
+        return nodes + [parts.CONTROL] * self._controlled
+
+    def _neurons(self) -> Iterator[Part]:
+        return parts.neurons(self.circuit, self._controlled)
+
     def _title(self) -> str:
         # ngspice runs some titles as commands and crashes on long ones, so the name never comes first.
         name = "".join(c if c.isascii() and c.isprintable() else "?" for c in self.name[:_TITLE_LENGTH])
@@ -125,8 +140,8 @@ class Netlist:
 
     def _network(self) -> str:
         synapses, wires = _plain(parts.synapses(self.circuit)), _plain(parts.wires(self.circuit))
-        return _sections(
-            "* Neurons\n" + pyspice.parts_text(parts.neurons(self.circuit, self._controlled)),
+        return sections(
+            "* Neurons\n" + pyspice.parts_text(self._neurons()),
             synapses and f"* Synapses: R<i>_<j> runs from neuron j into neuron i\n{synapses}",
             wires and f"* Crossbar wires\n{wires}",
         ).rstrip()
@@ -137,5 +152,5 @@ def _plain(two_terminal: Iterable[Part]) -> str:
     return "\n".join([f"{name} {a} {b} {value:.{DIGITS}g}" for name, (a, b), value, _ in two_terminal])
 
 
-def _sections(*sections: str) -> str:
+def sections(*sections: str) -> str:
     return "\n\n".join(filter(None, sections)) + "\n"

@@ -1,5 +1,6 @@
 """Running a deck in ngspice and checking it locally, with the loop closed or open."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -19,6 +20,18 @@ from hopfield_vlsi.verification.open_loop import run_open_loop
 Method = Literal["closed-loop", "open-loop"]
 
 
+def deck_text(netlist: Netlist, edited: SafeDeck | None) -> str:
+    return edited.with_analysis(netlist.analysis()) if edited else netlist.text
+
+
+def disambiguated(findings: list[Finding], scrambled: Callable[[], list[Finding]]) -> list[Finding]:
+    """Neurons that move alike cannot be told apart, so ask again from a start where none do."""
+    if not any(finding.ambiguous for finding in findings):
+        return findings
+    named = {f.neuron: f for f in scrambled() if not f.ambiguous}
+    return list(dict.fromkeys(named.get(f.neuron, f) if f.ambiguous else f for f in findings))
+
+
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """The design's `netlist`, or an `edited` deck under its analysis, against the equations of `system`."""
@@ -31,16 +44,12 @@ class Experiment:
 
     @property
     def deck(self) -> str:
-        return self.edited.with_analysis(self.netlist.analysis()) if self.edited else self.netlist.text
+        return deck_text(self.netlist, self.edited)
 
     def run(self, ode: Integration) -> tuple[Trajectory, LocalCheck]:
         """Return ngspice's waveforms, in volts, and all that is wrong with them."""
         waves, local = self._simulate(ode)
-        findings = local.findings
-        if any(finding.ambiguous for finding in findings):
-            # Neurons that move alike cannot be told apart, so ask again from a start where none do.
-            named = {f.neuron: f for f in self._scrambled()._simulate()[1].findings if not f.ambiguous}
-            findings = list(dict.fromkeys(named.get(f.neuron, f) if f.ambiguous else f for f in findings))
+        findings = disambiguated(local.findings, lambda: self._scrambled()._simulate()[1].findings)
         return waves, replace(local, findings=self._wrong_starts(waves) + findings)
 
     def _simulate(self, ode: Integration | None = None) -> tuple[Trajectory, LocalCheck]:

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.ode.parts import PartsSystem
 
 INCLUDES = (
     "net power that amplifier outputs and bias sources deliver to the resistors and capacitors, plus "
     "quiescent_power for each amplifier, inverter and op-amp; not the output stages' own losses"
+)
+SUPPLY_INCLUDES = (
+    "all that the neurons draw from their supplies, synapse currents included, from the supply current "
+    "measured in ngspice; not the ideal reference, bias, reset and gain sources"
 )
 
 
@@ -25,6 +30,13 @@ class Power:
     def energy_until(self, end: float) -> float:
         t = np.append(self.t[self.t < end], end)
         return float(np.trapezoid(np.interp(t, self.t, self.watts), t))
+
+
+def supply_power_of(system: MeasuredSystem, t: Array, y: Array) -> Power:
+    """Evaluate a circuit of real neurons along the states `y`, shape (T, n)."""
+    neuron, (u, v) = system.neuron, system.split(y)
+    watts = neuron.supply_current(system.points(t, u, v)).sum(axis=1) @ neuron.supplies
+    return Power(t, watts, np.abs(system.delivered(u, v)).max(axis=(1, 2)), SUPPLY_INCLUDES)
 
 
 def power_of(system: PartsSystem, t: Array, y: Array, quiescent: float) -> Power:

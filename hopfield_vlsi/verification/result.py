@@ -43,6 +43,18 @@ class Deviation(NamedTuple):
         return f"{place} is off by {si(self.volts, 'V')}, {self.error:.2e} of the peak node voltage"
 
 
+class ModelAllowance(NamedTuple):
+    """The error `measured` on the lone neuron at its `conditions`, and that `allowed` for the network.
+
+    `supply_power` is the watts that ngspice's supplies deliver at the end of the run.
+    """
+
+    measured: float
+    allowed: float
+    supply_power: float
+    conditions: str
+
+
 @dataclass(frozen=True, eq=False)
 class Verification:
     """`spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
@@ -62,6 +74,8 @@ class Verification:
     energy: Array | None
     findings: list[Finding]
     notes: list[str]
+    allowance: ModelAllowance | None = None
+    """None unless the neurons are real ones, which the ODE knows only by a measured model."""
 
     @property
     def design(self) -> Design:
@@ -92,7 +106,7 @@ class Verification:
     @property
     def hardware_changes_answer(self) -> bool | None:
         """Do the imperfections change the ideal answer? None if even the ideal design gives none."""
-        if not self.design.hardware.effects():
+        if not self.design.effects():
             return False
         return (
             None
@@ -134,6 +148,8 @@ class Verification:
                 "inconclusive",
                 "nothing moves, so a wrong part could hide; start away from the equilibrium",
             )
+        if self.allowance:
+            return self._judge_measured(self.allowance.allowed)
         if self.max_error <= AGREEMENT[self.method]:
             return "pass", "ngspice obeys the design's equations on every step and follows the ODE throughout"
         if self.method == "open-loop":
@@ -148,6 +164,17 @@ class Verification:
             return "pass", f"{sensitive}; both engines reach the same answer"
         return "inconclusive", f"{sensitive} until the engines end differently; try another start"
 
+    def _judge_measured(self, allowed: float) -> tuple[Verdict, str]:
+        parts = (
+            f"the parts are exact and each neuron is within the {allowed:.2%} allowed for its measured model"
+        )
+        if self.max_error <= allowed:
+            return "pass", f"{parts}, as are the whole waveforms, at {self.max_error:.2%}"
+        magnified = f"{parts}, but the dynamics magnify that to {self.max_error:.2%}"
+        if self.reading.agrees_with(self.signoff.reading):
+            return "pass", f"{magnified}; both engines reach the same answer"
+        return "inconclusive", f"{magnified}, and the engines end differently; try another start"
+
     def summary(self) -> dict[str, Any]:
         return {
             "name": self.design.name,
@@ -159,6 +186,7 @@ class Verification:
             "worst": self.worst._asdict(),
             "local_error": self.local_error,
             "numerical_floor": self.numerical_floor,
+            "neuron_model": self.allowance and self.allowance._asdict(),
             "findings": [asdict(finding) for finding in self.findings],
             "energy_fell": self.energy_fell,
             **self.reading.summary(),

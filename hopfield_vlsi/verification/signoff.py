@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import ODE_RTOL
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.reading import Reading, read
 from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.ode.integrate import Integration, integrate
+from hopfield_vlsi.ode.integrate import REFERENCE_RTOL, Integration, integrate
 from hopfield_vlsi.ode.parts import PartsSystem
-from hopfield_vlsi.verification.power import Power, power_of
+from hopfield_vlsi.verification.power import Power, power_of, supply_power_of
 from hopfield_vlsi.verification.stability import Stability, bandwidth_needed, stability_of
 
 
@@ -24,12 +25,13 @@ class SignOff:
     bench: Bench
 
     @cached_property
-    def system(self) -> PartsSystem:
-        return PartsSystem(self.bench.equations, self.bench.circuit_transient)
+    def system(self) -> PartsSystem | MeasuredSystem:
+        return self.bench.parts_system(self.bench.circuit_transient)
 
     @cached_property
     def ode(self) -> Integration:
-        return integrate(self.system)
+        # A measured model is not smooth enough, nor exact enough, to repay the reference tolerance.
+        return integrate(self.system, ODE_RTOL if self.bench.design.neuron else REFERENCE_RTOL)
 
     @property
     def waves(self) -> Trajectory:
@@ -44,7 +46,7 @@ class SignOff:
     def ideal_waves(self) -> Trajectory:
         """The same run on ideal hardware, in the design's units."""
         bench = self.bench
-        if not bench.design.hardware.effects():
+        if not bench.design.effects():
             return bench.build.scales.to_design(self.waves)
         return replace(bench, design=bench.design.ideal()).run_ode(ODE_RTOL)
 
@@ -61,11 +63,13 @@ class SignOff:
 
     @cached_property
     def bandwidth_needed(self) -> float | None:
-        return bandwidth_needed(self.bench.design, self.ideal_waves)
+        return bandwidth_needed(replace(self.bench.design, neuron=None), self.ideal_waves)
 
     @cached_property
     def power(self) -> Power:
         t = self.waves.t
+        if isinstance(self.system, MeasuredSystem):
+            return supply_power_of(self.system, t, self.ode.state_at(t))
         return power_of(self.system, t, self.ode.state_at(t), self.bench.design.hardware.quiescent_power)
 
     @cached_property

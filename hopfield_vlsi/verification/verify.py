@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import SimulatorError, UnsupportedError, unknown
 from hopfield_vlsi.hardware.synthesis import equivalent_network
@@ -15,7 +16,7 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.nodal.equations import equations_of
-from hopfield_vlsi.ode.integrate import Integration, integrate
+from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.spice import process
@@ -25,9 +26,11 @@ from hopfield_vlsi.spice.netlist import RELTOL
 from hopfield_vlsi.verification.evidence import Experiment, Method
 from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.local import CURRENT_LIMIT
+from hopfield_vlsi.verification.measured import verify_measured
 from hopfield_vlsi.verification.open_loop import BLIND_SPOT
 from hopfield_vlsi.verification.result import AGREEMENT, Deviation, Verification
 from hopfield_vlsi.verification.signoff import SignOff
+from hopfield_vlsi.verification.steps import numerical_floor
 
 OPEN_LOOP_SYNAPSES = 6000
 _RERUN_BUDGET = 3e7  # deck lines times steps: some ten seconds
@@ -58,18 +61,20 @@ def verify(
     """
     bench = Bench(Design.of(design), seed, chip)
     edited = None if netlist is None else read_deck(netlist)
-    method = _method(bench.circuit, edited, method)
+    method = _method(bench, edited, method)
     process.executable()
     model = SignOff(bench)
-    weights = _weights_system(bench)
-    # Ideal hardware must follow the weights themselves, not only its own parts.
-    intended = None if bench.design.hardware.effects() else integrate(weights)
     notes = [*bench.build.notes, *[BLIND_SPOT] * (method == "open-loop")]
     if edited and edited.removed:
         notes.append(f"checked a copy of the netlist without its {', '.join(sorted(edited.removed))}")
+    if isinstance(system := model.system, MeasuredSystem):
+        return verify_measured(model, system, edited, notes, timeout)
+    weights = _weights_system(bench)
+    # Ideal hardware must follow the weights themselves, not only its own parts.
+    intended = None if bench.design.effects() else integrate(weights)
 
     def compare(reltol: float) -> Verification:
-        experiment = Experiment(model.system, replace(bench.netlist, reltol=reltol), edited, method, timeout)
+        experiment = Experiment(system, replace(bench.netlist, reltol=reltol), edited, method, timeout)
         (spice, local), scales = experiment.run(model.ode), bench.build.scales
         ode = model.ode.at(spice.t)
         references = [ode.u, *([intended.state_at(spice.t) * scales.volts] if intended else [])]
@@ -82,7 +87,7 @@ def verify(
             ode=ode,
             worst=max(Deviation.between(spice, u) for u in references),
             local_error=local.error,
-            numerical_floor=_numerical_floor(model.ode, ode),
+            numerical_floor=numerical_floor(model.ode, ode),
             energy=network.energy(spice.u / scales.volts, control) if network.symmetric else None,
             findings=local.findings + _synthesis_faults(bench, weights, ode),
             notes=notes,
@@ -111,14 +116,14 @@ def _tighter_tolerance(result: Verification) -> float | None:
     return float(f"{RELTOL / steps**3:.1g}") if worthwhile else None
 
 
-def _method(circuit: Circuit, edited: SafeDeck | None, asked: str) -> Method:
+def _method(bench: Bench, edited: SafeDeck | None, asked: str) -> Method:
     if asked not in ("auto", *AGREEMENT):
         raise unknown("method", asked, ("auto", *AGREEMENT))
-    if asked == "open-loop" and circuit.wires.resistance:
-        raise UnsupportedError(
-            "wire_resistance couples the rows, so the loop cannot be opened; use closed-loop"
-        )
-    large = circuit.conductance.nnz >= OPEN_LOOP_SYNAPSES and not circuit.wires.resistance
+    circuit = bench.circuit
+    coupling = "a real neuron" if bench.design.neuron else circuit.wires.resistance and "wire_resistance"
+    if asked == "open-loop" and coupling:
+        raise UnsupportedError(f"{coupling} couples the rows, so the loop cannot be opened; use closed-loop")
+    large = circuit.conductance.nnz >= OPEN_LOOP_SYNAPSES and not coupling
     if asked == "auto" and large and (edited is None or can_open(edited.lines, circuit.size)):
         return "open-loop"
     return "open-loop" if asked == "open-loop" else "closed-loop"
@@ -142,12 +147,3 @@ def _synthesis_faults(bench: Bench, weights: WeightsSystem, ode: Trajectory) -> 
         Finding(f"u{i}", f"the parts chosen for neuron {i} miss its weights' dynamics by {errors[i]:.2g}", i)
         for i in np.flatnonzero(errors > 10 * CURRENT_LIMIT)[:16].tolist()
     ]
-
-
-def _numerical_floor(integration: Integration, ode: Trajectory) -> float:
-    """Sum the trapezoidal rule's error, h^3/12 times the third derivative, over one time constant."""
-    t, thirds = ode.t, np.diff(ode.t) / 3
-    early, late = integration.at(t[:-1] + thirds).u, integration.at(t[1:] - thirds).u
-    slip = np.cumsum(27 / 12 * (np.diff(ode.u, axis=0) - 3 * (late - early)), axis=0)
-    earlier = np.searchsorted(t[1:], t[1:] - integration.system.model.time_constants.max())
-    return float(np.abs(slip - slip[earlier]).max() / max(np.abs(ode.u).max(), 1e-12))

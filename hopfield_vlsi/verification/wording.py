@@ -1,14 +1,14 @@
 """A verification's results as labelled sentences, for the terminal and the report alike."""
 
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.verification.result import Verification
+from hopfield_vlsi.verification.result import ModelAllowance, Verification
 from hopfield_vlsi.verification.signoff import FIGURE_UNITS, SignOff
 
 
 def three_answers(result: Verification) -> dict[str, str]:
     changed = {
         True: f"yes: {result.signoff.reading.describe()}; ideally {result.ideal_reading.describe()}",
-        False: "no" if result.design.hardware.effects() else "no: the hardware is ideal",
+        False: "no" if result.design.effects() else "no: the hardware is ideal",
         None: "cannot tell: the ideal design does not settle either",
     }
     unknown = (
@@ -31,6 +31,14 @@ def verification_facts(result: Verification) -> dict[str, str | None]:
         "local error": f"{result.local_error:.1e}",
         "energy fell": {True: "yes", False: "no", None: None}[result.energy_fell],
         "method": result.method,
+    } | (_allowance_facts(result.allowance) if result.allowance else {})
+
+
+def _allowance_facts(allowance: ModelAllowance) -> dict[str, str | None]:
+    return {
+        "conditions": allowance.conditions,
+        "model error": f"{allowance.measured:.2%} on the lone neuron; {allowance.allowed:.2%} is allowed",
+        "supply power in ngspice": si(allowance.supply_power, "W"),
     }
 
 

@@ -1,0 +1,116 @@
+"""The ODE of a circuit whose neurons follow a measured model."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield_vlsi.devices.build import MeasuredBuild, by_output
+from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.weights import fastest_form
+
+RESET_ROUNDS = 12
+
+
+class MeasuredSystem:
+    """``(C + Cin(x)) du/dt = sum |G| (v - u) - u/R + I - Iin(x)``, with the outputs v of `NeuronModel`.
+
+    The state is u, then each neuron's output and inverse in turn, all in volts from the reference.
+    """
+
+    def __init__(self, build: MeasuredBuild, chip: Circuit, transient: Transient) -> None:
+        self.build, self.neuron, self.model, self.transient = build, build.model, chip, transient
+        self._synapses = by_output(chip.conductance)
+        self._gather, self._scatter = fastest_form(self._synapses), fastest_form(self._synapses.T.tocsr())
+        self._loads = self._synapses.sum(axis=0).reshape(-1, 2)
+        self._loading = float(build.boost is None)  # a variable-gain stage hides the neuron's input
+        self.start = self._released()
+
+    def rate(self, t: Any, y: Array) -> Array:
+        u, v = self.split(y)
+        points = self.points(t, u, v)
+        charging = self._inflow(t, u, v, points[..., 0]) / self._farads(points[..., 0])
+        following = (self.neuron.target(points) - v) / self.neuron.delays
+        return np.concatenate([charging, following.reshape(*u.shape[:-1], -1)], axis=-1)
+
+    def jacobian(self, t: float, y: Array) -> Any:
+        neuron, size, (u, v) = self.neuron, self.model.size, self.split(y)
+        points = self.points(t, u, v)
+        x, slopes = points[:, 0], neuron.slopes(points) / neuron.delays[:, None]
+        drawn = self._loading * np.interp(x, neuron.inputs, np.gradient(neuron.input_current, neuron.inputs))
+        per_farad = sparse.diags_array(1 / self._farads(x))
+        own = np.arange(size), np.arange(size + 1)
+        inside = (neuron.inputs[0] < x) & (x < neuron.inputs[-1])
+        heard = sparse.bsr_array((slopes[..., :1] * (self._boost(t) * inside)[:, None, None], *own))
+        tied = sparse.bsr_array((slopes[..., 1:], *own))
+        held = slopes[..., 1:] * (1 - neuron.load * self._loads[:, None]) - np.diag(1 / neuron.delays)
+        blocks = [
+            [per_farad * -(self.model.node_conductance + drawn), per_farad @ self._synapses],
+            [heard + neuron.load * tied @ self._synapses.T, sparse.bsr_array((held, *own))],
+        ]
+        return sparse.block_array(blocks, format="csr")
+
+    def observe(self, t: Array, y: Array) -> tuple[Array, Array]:
+        """Refuses a run that leaves the model's range."""
+        u, v = self.split(y)
+        self.neuron.check_points(self.points(t, u, v))
+        return u, v[..., 0]
+
+    def split(self, y: Array) -> tuple[Array, Array]:
+        """Return u, shape (..., N), and both outputs, shape (..., N, 2)."""
+        size = self.model.size
+        return y[..., :size], y[..., size:].reshape(*y.shape[:-1], size, 2)
+
+    def points(self, t: Any, u: Array, v: Array) -> Array:
+        """Return where each neuron is in its model's table, shape (..., N, 3)."""
+        return self.neuron.points(self._inputs(t, u), v, self.delivered(u, v))
+
+    def delivered(self, u: Array, v: Array) -> Array:
+        """Return the amperes out of each output, shape (..., N, 2)."""
+        return self._loads * v - self._fed(u)
+
+    def bias(self, t: Any) -> Array:
+        steady = self.model.bias_current
+        return steady if self.transient.bias is None else steady + self.transient.added_bias(t)
+
+    def _fed(self, u: Array) -> Array:
+        return (self._scatter @ u.T).T.reshape(*u.shape, 2)
+
+    def _boost(self, t: Any) -> Array | float:
+        if self.build.boost is None:
+            return 1.0
+        return self.build.boost * self.model.activation.gain_factor(self.transient.control(t))
+
+    def _inputs(self, t: Any, u: Array) -> Array:
+        x = self.build.threshold + self._boost(t) * (u + self.model.offset)
+        return (
+            x if self._loading else np.minimum(np.maximum(x, self.neuron.inputs[0]), self.neuron.inputs[-1])
+        )
+
+    def _farads(self, x: Array) -> Array:
+        return self.model.capacitance + self._loading * np.interp(
+            x, self.neuron.inputs, self.neuron.input_capacitance
+        )
+
+    def _inflow(self, t: Any, u: Array, v: Array, x: Array) -> Array:
+        synapses = (self._gather @ v.reshape(*u.shape[:-1], -1).T).T
+        drawn = self._loading * np.interp(x, self.neuron.inputs, self.neuron.input_current)
+        return synapses - self.model.node_conductance * u + self.bias(t) - drawn
+
+    def _released(self) -> Array:
+        """Return the state just after the switches open: their voltage drop and injected charge included."""
+        levels, siemens, charge = self.neuron.switch
+        u = wanted = np.broadcast_to(self.transient.initial.reshape(-1), self.model.size)
+        for _ in range(RESET_ROUNDS):
+            x = self._inputs(0.0, u)
+            v = self.neuron.rest(x, self._loads, self._fed(u))
+            closed = np.interp((u + wanted) / 2, levels, siemens)
+            step = (self._inflow(0.0, u, v, x) + closed * (wanted - u)) / (
+                closed + self.model.node_conductance
+            )
+            u = u + step
+            if np.abs(step).max() < 1e-7 * self.neuron.swing:
+                break
+        return np.concatenate([u + np.interp(u, levels, charge) / self._farads(x), v.reshape(-1)])
