@@ -88,7 +88,7 @@ class Transient:
     def knots(self) -> Array:
         """The times at which a schedule bends, from 0 to the end of the last one."""
         schedules = (self.gain, self.bias, self.noise)
-        return np.unique(np.concatenate([[0.0], *(s.times for s in schedules if s is not None)]))
+        return _merged(np.zeros(1), *(s.times for s in schedules if s is not None))
 
     def control(self, t: float | Array) -> Array:
         """Return the gain control at times `t`, in the shape of `t`."""
@@ -124,10 +124,15 @@ class Transient:
         """Return a run to `stop` in which the trial's noise is part of the bias schedule."""
         bias = self.noise_samples(size, seed, trial, stop) or self.bias
         if bias is not self.bias and bias is not None and self.bias is not None:
-            times = np.union1d(bias.times, self.bias.times)
-            times = times[np.diff(times, prepend=-np.inf) > 1e-12 * stop]
+            times = _merged(bias.times, self.bias.times)
             bias = Schedule(times, bias(times) + self.added_bias(times))
         return replace(self, stop=stop, bias=bias, noise=None)
+
+
+def _merged(*times: Array) -> Array:
+    """Sort times together. Two that differ by rounding alone would make a step too short to take."""
+    merged = np.unique(np.concatenate(times))
+    return merged[np.diff(merged, prepend=-np.inf) > 1e-12 * merged]
 
 
 def _duration(name: str, seconds: float | None) -> float | None:

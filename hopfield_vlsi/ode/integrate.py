@@ -56,7 +56,7 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
     atol = rtol * _smallest_that_matters(system)
     while t < stop:
         end = _stretch_end(t, stop, tau, knots)
-        bounds = [t, *knots[(t < knots) & (knots < end)], end]
+        bounds = [t, *knots[(t < knots) & (knots < end * (1 - 1e-12))], end]
         method = _method(system, t, y, (end - t) / (len(bounds) - 1))
         # DOP853 takes steps too long to plot or to read a frequency from.
         smooth = method["method"] == "DOP853" and len(y) <= _SMOOTH_STATES
