@@ -30,7 +30,7 @@ def budget(
         How many to try each value on; by default enough for the target.
     """
     loaded, wanted = load(design), share("target", target)
-    with study.options("tolerances") as options:
+    with study.options("chips") as options:
         result = budgets.budget(loaded, wanted, chips, keys=keys.replace(",", " ").split(), options=options)
     study.write(budget_data(result))
     output.emit(result, study.seed, lambda: show(budget_wording(result)))

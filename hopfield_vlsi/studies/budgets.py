@@ -1,13 +1,14 @@
 """The loosest tolerances that meet a target yield, and what limits the yield."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.studies.axes import Key, find_key
 from hopfield_vlsi.studies.estimate import Estimate, estimates
 from hopfield_vlsi.studies.ladders import DEFAULT_KEYS, OTHER_KEYS, is_coarse, ladder
@@ -20,6 +21,10 @@ LOSSES_SEEN = 20
 """By default there are enough chips for this many to be lost at the target."""
 FRESH_FACTOR = 4
 """A confirmation takes this many times the chips of the search."""
+_VALUES_PER_KEY = 20  # a guess, for the progress bar
+
+Steps = dict[str, int]
+"""How many rungs each key is backed off from its own limit."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Cause:
 
 
 @dataclass(frozen=True, eq=False)
-class Budget:
+class Budget(Shown):
     """Each key's `limits` alone, and `hardware` that holds them all together, `confirmed` on fresh chips.
 
     Where even ideal values of the keys miss the target, there are no limits and `hardware` is None.
@@ -126,23 +131,22 @@ def budget(
     names = [key.name for key in chosen]
     with running(design, options, ("budget", target, chips, names)) as runner:
         standard = required_standard(design, runner, names)
-        search = _Search(design, design.hardware.without(*names), standard, runner, target, chips)
+        search = _Search(
+            design, design.hardware.without(*names), standard, runner, target, chips, len(chosen)
+        )
         notes = cautions(search.built({}), standard, runner)
         as_written, confirmed = search.measure([design.hardware, search.base])
         limits, hardware = [], None
         if search.meets(confirmed):
-            for done, key in enumerate(chosen):
-                options.progress(done, len(chosen) + 2)
+            for key in chosen:
                 try:
                     limits.append(search.singly(key))
                 except UnsupportedError as error:
                     notes.append(f"{key.name} is left out: {error}")
-            options.progress(len(chosen), len(chosen) + 2)
             hardware, confirmed = search.together(limits)
         if not search.meets(confirmed):
             limits, hardware = [], None
             notes.append(f"the target is not met even with {', '.join(names)} ideal")
-        options.progress(len(chosen) + 1, len(chosen) + 2)
         causes = search.causes(design.hardware if as_written.share < 1 else hardware or design.hardware)
     return Budget(
         design,
@@ -168,7 +172,9 @@ class _Search:
     runner: Runner
     target: float
     chips: int
+    keys: int
     confirmations: int = 0
+    chips_run: int = 0
 
     def built(self, values: Mapping[str, Any]) -> Design:
         return replace(self.design, hardware=replace(self.base, **values))
@@ -179,7 +185,14 @@ class _Search:
     def measure(self, versions: Sequence[Hardware], chips: range | None = None) -> list[Estimate]:
         chips = chips or range(self.chips)
         lots = [Lot(replace(self.design, hardware=each), self.standard, chips) for each in versions]
-        return estimates(lots, self.runner)
+        before, self.chips_run = self.chips_run, self.chips_run + len(lots) * len(chips)
+        expected = max(_VALUES_PER_KEY * self.keys * self.chips, self.chips_run + self.chips)
+        return estimates(
+            lots, self.runner, lambda done, _: self.runner.options.progress(before + done, expected)
+        )
+
+    def passes(self, *versions: Hardware) -> bool:
+        return all(self.meets(self.measure([each])[0]) for each in versions)
 
     def confirm(self, hardware: Hardware) -> Estimate:
         """Measure on chips that have had no part in any choice so far."""
@@ -220,29 +233,26 @@ class _Search:
                 values = ladder(self.built({}), limit.key.name)
                 rungs[limit.key.name] = values[values.index(limit.value) :: -1]
 
-        def hardware(back: Mapping[str, int]) -> Hardware:
+        def hardware(back: Steps) -> Hardware:
             """A key that is backed off past the end of its ladder is ideal."""
             return self.built(
                 {name: rungs[name][k] for name, k in back.items() if k < len(rungs[name])}
             ).hardware
 
-        def passes(back: Mapping[str, int]) -> bool:
-            return self.meets(self.measure([hardware(back)])[0])
+        # Two imperfections can cancel, and a budget must still hold where a part is better than it asks.
+        fixed = [name for name in hardware(dict.fromkeys(rungs, 0)).effects("fixed") if name in rungs]
 
-        def tightened(back: Mapping[str, int]) -> dict[str, int]:
-            return {name: k + 1 + k // 4 for name, k in back.items()}
+        def passes(back: Steps) -> bool:
+            return self.passes(hardware(back).without(*fixed), hardware(back))
 
-        back = dict.fromkeys(rungs, 0)
-        while not passes(back):
-            back = tightened(back)
-        movable = list(rungs)
-        while movable:
-            name = movable.pop(0)
-            if back[name] and passes(looser := back | {name: back[name] - 1}):
-                back = looser
-                movable.append(name)
+        def robust(back: Steps) -> bool:
+            return passes(back) and self.passes(*_improvements(hardware(back), fixed))
+
+        back = _loosest(dict.fromkeys(rungs, 0), passes)
+        if not robust(back):
+            back = _loosest(back, robust)
         while not self.meets(confirmed := self.confirm(hardware(back))) and hardware(back) != self.base:
-            back = tightened(back)
+            back = _backed_off(_tightened(back), robust)
         return hardware(back), confirmed
 
     def causes(self, hardware: Hardware) -> tuple[Cause, ...]:
@@ -252,6 +262,34 @@ class _Search:
         alone = self.measure([hardware.without(*set(names) - {name}) for name in names])
         causes = map(Cause, names, without, alone)
         return tuple(sorted(causes, key=lambda cause: (-cause.without.share, cause.alone.share)))
+
+
+def _tightened(back: Steps) -> Steps:
+    return {name: k + 1 + k // 4 for name, k in back.items()}
+
+
+def _backed_off(back: Steps, passes: Callable[[Steps], bool]) -> Steps:
+    """This ends, because every key is ideal in the end, and that is known to pass."""
+    while not passes(back):
+        back = _tightened(back)
+    return back
+
+
+def _loosest(start: Steps, passes: Callable[[Steps], bool]) -> Steps:
+    back, movable = _backed_off(start, passes), list(start)
+    while movable:
+        name = movable.pop(0)
+        if back[name] and passes(looser := back | {name: back[name] - 1}):
+            back = looser
+            movable.append(name)
+    return back
+
+
+def _improvements(hardware: Hardware, names: Sequence[str]) -> list[Hardware]:
+    """Return the hardware with each of the named keys ideal in turn, and with a few more bits."""
+    bits = hardware.conductance_bits if "conductance_bits" in names else None
+    finer = [replace(hardware, conductance_bits=bits + more) for more in (1, 2, 3)] if bits else []
+    return finer + [hardware.without(name) for name in names]
 
 
 def _enough_chips(chips: int | None, target: float, confidence: float) -> int:

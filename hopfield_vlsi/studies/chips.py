@@ -6,8 +6,10 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.hardware.build import Build
+from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.trajectory import Outcomes, Status
+from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.spice import process
 
 
@@ -19,6 +21,11 @@ def nominal(design: Design) -> Design:
 def varies(design: Design) -> bool:
     """Whether one chip can differ from the next."""
     return design.hardware != design.hardware.nominal() or design.transient.noise is not None
+
+
+def synapses_of(design: Design) -> int:
+    model = design.model
+    return synapse_count(model.conductance if isinstance(model, Circuit) else model.weights)
 
 
 def parts(design: Design) -> Build:

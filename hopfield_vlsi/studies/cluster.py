@@ -13,6 +13,7 @@ def dask_executor(address: str, timeout: float = 10.0) -> Iterator[Executor]:
     """Connect to a running scheduler within `timeout` seconds. Dask reruns the work of a worker that dies."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
     except ImportError:
         raise InputError("a scheduler needs Dask; pip install 'hopfield_vlsi[dask]'") from None
     try:
@@ -27,5 +28,5 @@ def dask_executor(address: str, timeout: float = 10.0) -> Iterator[Executor]:
             logging.getLogger(__name__).warning("the scheduler at %s has no workers yet; waiting", address)
         try:
             yield client.get_executor(pure=False)
-        except KilledWorker as error:
-            raise SimulatorError(f"a chunk of chips killed every worker that tried it: {error}") from None
+        except (KilledWorker, ClosedClientError) as error:
+            raise SimulatorError(f"the cluster gave up ({error}); start it again and resume") from None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hopfield_vlsi.studies.chips import varies
-from hopfield_vlsi.studies.runner import Lot, Progress, Runner
+from hopfield_vlsi.studies.runner import Lot, Progress, Runner, no_progress
 from hopfield_vlsi.studies.standard import GRADES
 from hopfield_vlsi.studies.statistics import binomial_interval
 from hopfield_vlsi.studies.tally import Tally
@@ -31,7 +31,7 @@ class Estimate:
         return {"yield": self.share, "interval": list(self.interval), "chips": self.tally.chips, **counts}
 
 
-def estimates(lots: Sequence[Lot], runner: Runner, progress: Progress | None = None) -> list[Estimate]:
+def estimates(lots: Sequence[Lot], runner: Runner, progress: Progress = no_progress) -> list[Estimate]:
     def estimate(lot: Lot, tally: Tally) -> Estimate:
         if varies(lot.design):
             return Estimate(tally, binomial_interval(tally.good, tally.chips, runner.options.confidence))

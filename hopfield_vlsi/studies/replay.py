@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.settling import BAND, bits, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes
-from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.spice import process
-from hopfield_vlsi.studies.chips import varies
+from hopfield_vlsi.studies.chips import synapses_of, varies
 from hopfield_vlsi.studies.runner import Lot, Runner
 from hopfield_vlsi.studies.standard import GRADES, cases
 from hopfield_vlsi.studies.tally import Tally
@@ -38,8 +36,7 @@ class Replay:
 
 def default_replays(design: Design) -> tuple[int, list[str]]:
     """Return how many chips to replay, and the reason if none."""
-    model = design.model
-    synapses = synapse_count(model.conductance if isinstance(model, Circuit) else model.weights)
+    synapses = synapses_of(design)
     count = next((count for most, count in DEFAULT_REPLAYS.items() if synapses <= most), 0)
     if not count:
         return 0, [f"no chip was replayed, as ngspice is slow on {synapses:,} synapses; ask with --replay"]

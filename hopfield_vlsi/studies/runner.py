@@ -36,6 +36,10 @@ CHUNK_OUTPUTS = 1_000_000
 MOST_IN_FLIGHT = 512
 
 
+def no_progress(done: int, total: int) -> None:
+    """Report no progress."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class StudyOptions:
     """How a study is run.
@@ -60,7 +64,7 @@ class StudyOptions:
     confidence: float = 0.95
     executor: Executor | None = None
     checkpoint: str | Path | None = None
-    progress: Progress = lambda done, total: None
+    progress: Progress = no_progress
 
     def __post_init__(self) -> None:
         whole("seed", self.seed)
@@ -70,7 +74,7 @@ class StudyOptions:
             raise unknown("engine", self.engine, CIRCUIT_ENGINES)
 
 
-DEFAULT_OPTIONS = StudyOptions()
+DEFAULT_OPTIONS: StudyOptions = StudyOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +93,9 @@ class Runner:
         self.options, self._checkpoint = options, checkpoint
         self._threads = 1 if options.executor else None
 
-    def ends(self, runs: Iterable[tuple[Design, int]], engine: str | None = None) -> list[Outcomes]:
+    def ends(
+        self, runs: Iterable[tuple[Design, int]], engine: str | None = None, progress: Progress = no_progress
+    ) -> list[Outcomes]:
         """Run each (design, chip) once."""
         engine, keys, tasks = engine or self.options.engine, [], {}
         for design, chip in runs:
@@ -97,15 +103,16 @@ class Runner:
             if key not in self._checkpoint.results:
                 tasks[key] = partial(_end, design, engine, chip, self.options.seed)
         with closing(self._completed(tasks.items(), engine)) as results:
-            for key, end in results:
+            for done, (key, end) in enumerate(results, 1):
                 self._checkpoint.keep(key, end)
+                progress(done, len(tasks))
         saved = map(self._checkpoint.results.__getitem__, keys)
         return [Outcomes(np.array([v]), np.array([status], np.int8), np.array([t])) for v, status, t in saved]
 
-    def tallies(self, lots: Sequence[Lot], progress: Progress | None = None) -> list[Tally]:
+    def tallies(self, lots: Sequence[Lot], progress: Progress = no_progress) -> list[Tally]:
         """Count each lot. Where all its chips are alike, one run stands for them."""
         varied = [lot for lot in lots if varies(lot.design)]
-        self.ends((case, 0) for lot in lots if lot not in varied for case in cases(lot.design))
+        self.ends((case, 0) for lot in lots if not varies(lot.design) for case in cases(lot.design))
         counted = dict(zip(varied, self._sampled(varied, progress), strict=True))
         return [
             counted.get(lot) or self.first_chip(lot.design, lot.standard) * len(lot.chips) for lot in lots
@@ -115,7 +122,7 @@ class Runner:
         runs = cases(design)
         return standard.tally(range(1), zip(runs, self.ends((run, 0) for run in runs), strict=True))
 
-    def _sampled(self, lots: Sequence[Lot], progress: Progress | None) -> list[Tally]:
+    def _sampled(self, lots: Sequence[Lot], progress: Progress) -> list[Tally]:
         engine, kept = self.options.engine, self._checkpoint.results
         keys = [self._key(engine, lot.design, lot.standard, lot.chips.start) for lot in lots]
         saved = [Tally.restored(kept[key]) if key in kept else Tally() for key in keys]
@@ -142,8 +149,7 @@ class Runner:
                 if tallies[k].chips > saved[k].chips:
                     self._checkpoint.keep(keys[k], asdict(tallies[k]))
                 done += tally.chips
-                if progress:
-                    progress(done, total)
+                progress(done, total)
         return tallies
 
     def _key(self, engine: str, *what: object) -> str:

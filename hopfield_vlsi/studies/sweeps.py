@@ -13,16 +13,26 @@ from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
 from hopfield_vlsi.studies.axes import MAX_POINTS, Key, Value, changed, find_key
-from hopfield_vlsi.studies.chips import nominal, parts
+from hopfield_vlsi.studies.chips import nominal, parts, synapses_of, varies
 from hopfield_vlsi.studies.estimate import Estimate, estimates
 from hopfield_vlsi.studies.reference import cautions, standard_of
-from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, Runner, StudyOptions, chip_count, running
+from hopfield_vlsi.studies.runner import (
+    DEFAULT_OPTIONS,
+    Lot,
+    Runner,
+    StudyOptions,
+    chip_count,
+    no_progress,
+    running,
+)
 from hopfield_vlsi.studies.standard import GRADES, cases
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, check_target
 
 MAX_AXES = 3
+MAX_SYNAPSES = 100_000_000
 _INTENT = ("network", "circuit", "transient")
 """Sections that say what the design should do. The others say how well it is built."""
 
@@ -50,7 +60,7 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class Sweep(Shown):
     """The `points` of the grid, with the last of the `axes` changing fastest."""
 
     design: Design
@@ -119,14 +129,14 @@ def sweep(
         check_target(target)
     axes = _axes(design, values or {}, corners or {})
     grid = list(product(*(range(len(axis.values)) for axis in axes)))
-    versions = [_version(design, axes, steps) for steps in grid]
+    intents: dict[tuple[Any, ...], Design] = {}
+    versions = [_version(design, axes, steps, intents) for steps in grid]
     swept = {key.name for axis in axes for step in axis.settings for key in step if key.section == "hardware"}
     with running(design, options, ("sweep", chips, [axis.labels for axis in axes], sorted(swept))) as runner:
-        runner.ends((case, 0) for built, _ in versions for case in cases(nominal(built)))
-        standards = {
-            meant: standard_of(meant, runner, swept)
-            for meant in dict.fromkeys(meant for _, meant in versions)
-        }
+        # Where nothing varies, the nominal chips are all the work.
+        progress = no_progress if any(varies(built) for built, _ in versions) else options.progress
+        runner.ends(((case, 0) for built, _ in versions for case in cases(nominal(built))), progress=progress)
+        standards = {meant: standard_of(meant, runner, swept) for meant in intents.values()}
         lots = [Lot(built, standards[meant], range(chips)) for built, meant in versions]
         measured = estimates(lots, runner, options.progress)
         points = tuple(_point(*each, runner) for each in zip(grid, lots, measured, strict=True))
@@ -163,6 +173,11 @@ def _axes(
             raise InputError(f"{key} is on two axes; keep it on one")
     if (count := math.prod(len(axis.values) for axis in axes)) > MAX_POINTS:
         raise InputError(f"the sweep has {count:,} points and the limit is {MAX_POINTS:,}; use fewer values")
+    networks = math.prod(len(axis.values) for axis in axes if axis.name.startswith(("network.", "circuit.")))
+    if (synapses := networks * synapses_of(design)) > MAX_SYNAPSES:
+        raise InputError(
+            f"the sweep's networks hold {synapses:,} synapses and the limit is {MAX_SYNAPSES:,}; split it"
+        )
     return tuple(axes)
 
 
@@ -171,12 +186,20 @@ def _corner(design: Design, name: str, given: Mapping[str, Any]) -> dict[Key, Va
         return {(key := find_key(design, label)): key.read(value) for label, value in given.items()}
 
 
-def _version(design: Design, axes: tuple[Axis, ...], steps: tuple[int, ...]) -> tuple[Design, Design]:
-    """Return the design at a point, and the design that its chips are held to: the same, built as written."""
+def _version(
+    design: Design, axes: tuple[Axis, ...], steps: tuple[int, ...], intents: dict[tuple[Any, ...], Design]
+) -> tuple[Design, Design]:
+    """Return the design at a point, and the design that its chips are held to: the same, built as written.
+
+    Points share the latter through `intents`, since each one holds a copy of the weights.
+    """
     place = list(zip(axes, steps, strict=True))
     settings = {key: value for axis, step in place for key, value in axis.settings[step].items()}
     with located("at " + ", ".join(f"{axis.name} = {axis.labels[step]}" for axis, step in place)):
-        meant = changed(design, {key: value for key, value in settings.items() if key.section in _INTENT})
+        intent = tuple(setting for setting in settings.items() if setting[0].section in _INTENT)
+        if intent not in intents:
+            intents[intent] = changed(design, dict(intent))
+        meant = intents[intent]
         built = changed(meant, {key: value for key, value in settings.items() if key.section not in _INTENT})
         if built.hardware.effects():
             parts(built)  # to refuse a point that cannot be built before any other is run

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import whole
 from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies import replay as replaying
 from hopfield_vlsi.studies.chips import varies
@@ -21,7 +22,7 @@ DEFAULT_CHIPS = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Yield:
+class Yield(Shown):
     """The `estimate`, the `standard` that chips were held to, and their `replays` in ngspice."""
 
     design: Design

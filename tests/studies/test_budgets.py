@@ -40,10 +40,18 @@ def test_the_joint_budget_holds_under_another_seed(memory):
     assert share(replace(memory.hardware, **singly)) < 0.95 <= share(result.hardware)
 
 
+def test_a_joint_budget_does_not_rest_on_a_lucky_rounding():
+    # Rounding moves the synapse of 0.6 to 1, 2/3 and 4/7: first away from the bias, then towards it.
+    design = Design(Network([[1, 0], [0.6, 0]], [0.5, -0.5], gain=20), Transient(0))
+    joint = budget(design, 0.9, keys=["resistor_sigma", "bits"]).hardware
+    bits = [*range(joint.conductance_bits, 9), None]
+    assert sweep(replace(design, hardware=joint), {"bits": bits}).yields.min() > 0.9
+
+
 def test_each_confirmation_takes_chips_of_its_own(resting, monkeypatch):
     lots, estimates = [], budgets.estimates
     monkeypatch.setattr(
-        budgets, "estimates", lambda given, runner: lots.extend(given) or estimates(given, runner)
+        budgets, "estimates", lambda given, *rest: lots.extend(given) or estimates(given, *rest)
     )
     budget(resting(1, offset=-5e-4), 0.9, 200, keys=["offset_sigma", "resistor_sigma"])
     fresh = [lot.chips for lot in lots if lot.chips != range(200)]
