@@ -17,8 +17,9 @@ from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.weights import StructuredWeights
+from hopfield_vlsi.model.weights import StructuredWeights, as_sparse
 
+_LISTED_NEURONS = 400  # up to here, structure saves less than calling Python at every stage costs
 _NONE = np.zeros(0, np.int64)
 _NO_LADDERS = wires.Ladders(_NONE, zeros(0), _NONE, _NONE)
 _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
@@ -26,10 +27,10 @@ _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
 
 def network_system(network: Network) -> System:
     weights = network.weights
-    if isinstance(weights, StructuredWeights):
+    if isinstance(weights, StructuredWeights) and network.size > _LISTED_NEURONS:
         layout, entries = STRUCTURED, sparse.coo_array(weights.shape)
     else:
-        entries = sparse.coo_array(weights)
+        entries = as_sparse(weights).tocoo()
         layout = best_layout(weights.shape, entries.nnz, shared=True)
     synapses = laid_out(layout, weights.shape, entries.row, entries.col, entries.data, entries.row)
     none = np.zeros(network.size)
@@ -135,10 +136,12 @@ def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, rows: 
         guesses=np.zeros(1, np.int64),
     )
 
+    weights = model.weights if isinstance(model, Network) and synapses.layout == STRUCTURED else None
+
     def work(rules: Rules, job: Job, desks: Desk) -> bool:
         busy = turn(parts, chip, rules, job, desks)
-        if busy and isinstance(model, Network) and isinstance(model.weights, StructuredWeights):
-            chip.currents[:, :size] = model.weights.apply(chip.signals[:, :size])
+        if busy and isinstance(weights, StructuredWeights):
+            chip.currents[:, :size] = weights.apply(chip.signals[:, :size])
         return busy
 
     return work

@@ -156,7 +156,7 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
         scales=padded(scales.reshape(-1)),
         rtol=rtol,
         first_step=float(taus.min()) / 20,
-        longest_step=np.inf,
+        longest_step=4 * slowest,
         knots=np.append(knots, np.inf),
         control=np.array(run.control(held)),
         bias=padded(np.broadcast_to(run.added_bias(held), (len(held), model.size))),
