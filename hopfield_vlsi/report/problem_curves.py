@@ -38,7 +38,7 @@ def recalls_figure(recalls: Recalls) -> Figure:
 def memory_figure(solution: Solution) -> Figure:
     assert isinstance(solution.problem, Memory)
     answers: list[Any] = solution.answers[:1]
-    return recalls_figure(Recalls(solution.problem, solution.engine, answers))
+    return recalls_figure(Recalls(solution.design, solution.problem, solution.engine, solution.seed, answers))
 
 
 def _draw_pixels(axes: Axes, pixels: Array, shape: tuple[int, ...]) -> Axes:

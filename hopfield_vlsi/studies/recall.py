@@ -10,6 +10,7 @@ from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, numbers, whole
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.problems.memory import Memory, Recall, corrupt
 from hopfield_vlsi.studies.statistics import binomial_interval
 from hopfield_vlsi.studies.stimuli import stimulated
@@ -18,11 +19,13 @@ MAX_CUE_PIXELS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Recalls:
+class Recalls(Shown):
     """One answer for each of a memory's cues."""
 
+    design: Design
     memory: Memory
     engine: str
+    seed: int
     answers: list[Recall]
 
     @property
@@ -41,9 +44,12 @@ class Recalls:
 
 
 @dataclass(frozen=True, eq=False)
-class RecallRates:
+class RecallRates(Shown):
     """`recalled[i, j]` of `trials` cues came back with `stored[i]` patterns and `noise[j]` flipped."""
 
+    design: Design
+    engine: str
+    seed: int
     neurons: int
     stored: Array
     noise: Array
@@ -60,7 +66,8 @@ class RecallRates:
         return np.array([[binomial_interval(count, self.trials) for count in row] for row in self.recalled])
 
     def summary(self) -> dict[str, Any]:
-        return vars(self) | {
+        fields = {key: value for key, value in vars(self).items() if key != "design"}
+        return fields | {
             "load": self.stored / self.neurons,
             "rates": self.rates,
             "intervals": self.intervals,
@@ -72,7 +79,7 @@ def recall(memory: Memory | Design, engine: str = "ode", seed: int = 0) -> Recal
     design, problem = _memory(memory)
     runs = (stimulated(design, case) for case in problem.stimuli())
     answers: list[Any] = [solve(run, engine, 1, seed).answers[0] for run in runs]
-    return Recalls(problem, engine, answers)
+    return Recalls(design, problem, engine, seed, answers)
 
 
 def recall_rates(
@@ -110,7 +117,7 @@ def recall_rates(
                 a.valid and np.array_equal(a.state.ravel(), s > 0)
                 for a, s in zip(answers, sources, strict=True)
             )
-    return RecallRates(neurons, loads, shares, recalled, trials)
+    return RecallRates(design, engine, seed, neurons, loads, shares, recalled, trials)
 
 
 def _memory(given: Memory | Design) -> tuple[Design, Memory]:

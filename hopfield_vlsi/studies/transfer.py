@@ -10,6 +10,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.studies.stimuli import stimulated
@@ -20,13 +21,15 @@ _DWELL_TAUS, _EDGE = 20, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class TransferCurve:
+class TransferCurve(Shown):
     """The `codes` for `inputs` in LSB with a reset before each conversion, or -1 where a run did not settle.
 
     `rising` and `falling` are the codes at the inputs `swept` up and back down with no reset, if asked for.
     """
 
+    design: Design
     engine: str
+    seed: int
     inputs: Array
     codes: Array
     swept: Array | None = None
@@ -44,7 +47,8 @@ class TransferCurve:
         return None if self.rising is None else int(np.abs(self.falling - self.rising).max())
 
     def summary(self) -> dict[str, Any]:
-        return vars(self) | {"wrong_inputs": self.wrong, "hysteresis": self.hysteresis}
+        fields = {key: value for key, value in vars(self).items() if key != "design"}
+        return fields | {"wrong_inputs": self.wrong, "hysteresis": self.hysteresis}
 
 
 def transfer_curve(
@@ -68,11 +72,11 @@ def transfer_curve(
     runs = (run_trials(stimulated(design, adc.with_input(x)), engine, 1, seed) for x in inputs)
     codes = np.array([adc.codes(run.outputs[0]) if run.settled[0] else UNSETTLED for run in runs])
     if not hysteresis:
-        return TransferCurve(engine, inputs, codes)
+        return TransferCurve(design, engine, seed, inputs, codes)
     # Without a reset the bits flip at whole inputs, so an even number of points keeps clear of the ties.
     swept = _spread(adc, points_per_code + points_per_code % 2)
     rising, falling = np.split(_without_reset(design, adc, np.append(swept, swept[::-1]), engine, seed), 2)
-    return TransferCurve(engine, inputs, codes, swept, rising, falling[::-1])
+    return TransferCurve(design, engine, seed, inputs, codes, swept, rising, falling[::-1])
 
 
 def _spread(adc: ADC, points_per_code: int) -> Array:

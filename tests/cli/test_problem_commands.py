@@ -48,6 +48,11 @@ def test_recall_fails_on_a_cue_that_leads_nowhere(command):
     assert command("recall letters.txt --noise 1", status=1)["recall_rate"] == 0
 
 
+def test_curves_come_as_json(command):
+    assert command("adc --bits 2")["codes"] == [0, 1, 2, 3]
+    assert [rates[0] for rates in command("recall letters.txt --curves --trials 3")["rates"]] == [1, 1, 1]
+
+
 def test_lp_gives_no_point_where_there_is_no_optimum(command, tmp_path):
     (tmp_path / "lp.csv").write_text("x,y,limit\n3,2,0\n1,-1,4\n")
     assert command("lp", tmp_path / "lp.csv")["objective"] == pytest.approx(0, abs=1e-6)
