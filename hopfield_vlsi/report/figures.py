@@ -1,17 +1,20 @@
 """The picture of any result."""
 
+from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import replacing
+from hopfield_vlsi.report.kinds import function_for
 
-# By name, so that drawing one kind of result does not load every other. A Solution goes by its problem.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# A Solution goes by its problem.
 _PICTURES = {
     "Verification": "waveforms:verification_figure",
+    "Trajectory": "waveforms:trajectory_figure",
     "SignOff": "signoff:signoff_figure",
     "MaxCut": "answers:maxcut_figure",
     "Assignment": "answers:assignment_figure",
@@ -27,16 +30,16 @@ _PICTURES = {
     "Sweep": "studies:sweep_figure",
     "Budget": "studies:budget_figure",
     "TSP": "tsp:tour_figure",
+    "NeuronModel": "devices:neuron_figure",
 }
 
 
-def figure(result: Any) -> Figure:
+def figure(result: Any) -> "Figure":
     """Return the matplotlib figure of a result."""
-    subject = result.problem if type(result).__name__ == "Solution" else result
-    for kind in type(subject).__mro__:
-        if kind.__name__ in _PICTURES:
-            return resolve_name(f"hopfield_vlsi.report.{_PICTURES[kind.__name__]}")(result)
-    raise InputError(f"there is no picture of a {type(subject).__name__}")
+    draw = drawer_of(result)
+    if draw is None:
+        raise InputError(f"there is no picture of a {type(_subject(result)).__name__}")
+    return draw(result)
 
 
 def save_figure(result: Any, path: str | Path) -> None:
@@ -44,3 +47,12 @@ def save_figure(result: Any, path: str | Path) -> None:
     drawn = figure(result)
     with replacing(path) as scratch:
         drawn.savefig(scratch, format=scratch.suffix[1:] or "png")
+
+
+def drawer_of(result: Any) -> Callable[[Any], "Figure"] | None:
+    """None if there is no picture, as for a problem of the user's own."""
+    return function_for(_subject(result), _PICTURES)
+
+
+def _subject(result: Any) -> Any:
+    return result.problem if type(result).__name__ == "Solution" else result

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-VERDICT_COLOURS = {"pass": "#1a7f37", "fail": "#c62828", "inconclusive": "#b26a00"}
+VERDICT_COLOURS = {"pass": "#1a7f37", "fail": "#c62828", "inconclusive": "#a35f00", "error": "#c62828"}
 
 
 def new_figure(width: float = 8.0, height: float = 5.0) -> Figure:
@@ -12,4 +12,9 @@ def new_figure(width: float = 8.0, height: float = 5.0) -> Figure:
 
 def literal(text: str) -> str:
     """Keep matplotlib from reading a user's text as mathematics."""
-    return text.replace("$", r"\$")
+    return printable(text).replace("$", r"\$")
+
+
+def printable(text: str) -> str:
+    """Blank out what SVG cannot hold, and the marks that would reorder the text around them."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)

@@ -1,16 +1,20 @@
 """SPICE over ODE, with the error and the energy."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.report.style import VERDICT_COLOURS, literal, new_figure
 from hopfield_vlsi.verification.result import Verification
 
 _SHOWN = 16
+_ABOVE: dict[str, Any] = {"ncols": 2, "loc": "lower right", "bbox_to_anchor": (1, 1), "frameon": False}
 
 
 def verification_figure(result: Verification) -> Figure:
@@ -22,33 +26,73 @@ def verification_figure(result: Verification) -> Figure:
     if result.energy is not None:
         axes[2].plot(result.spice.t, result.energy, color="black", linewidth=1.2)
         axes[2].set_ylabel("Lyapunov energy")
-    axes[-1].set_xlabel("time")
-    axes[-1].xaxis.set_major_formatter(EngFormatter("s"))
-    axes[-1].set_xlim(0, result.spice.t[-1])
+    _label_time(axes[-1], result.spice)
     title = f"{literal(result.design.name[:60])}: {result.verdict}"
     figure.suptitle(title, color=VERDICT_COLOURS[result.verdict], fontweight="bold")
     figure.align_ylabels()
     return figure
 
 
+def trajectory_figure(waves: Trajectory) -> Figure:
+    """States and outputs, in the trajectory's own units."""
+    figure, shown = new_figure(8, 4.4), _spread(waves)
+    states, outputs = figure.subplots(2, sharex=True)
+    for axes, values, label in (states, waves.u, "state u"), (outputs, waves.v, "output v"):
+        axes.plot(waves.t, values[:, shown], linewidth=1)
+        axes.set_ylabel(label)
+    states.set_title(_share_shown(shown, waves), loc="left", fontsize="medium")
+    _label_time(outputs, waves)
+    figure.align_ylabels()
+    return figure
+
+
+def outputs_figure(outputs: Array, label: str, ideal: Array) -> Figure:
+    """The final `outputs` under the `ideal` design's, both of shape (N,)."""
+    figure = new_figure(8, 2.3)
+    axes, edges = figure.subplots(), np.arange(len(outputs) + 1) - 0.5
+    axes.stairs(outputs, edges, fill=True, alpha=0.55, label=label)
+    axes.plot(ideal, ".", color="black", markersize=np.clip(200 / len(ideal), 1.5, 7), label="ideal design")
+    axes.set(xlabel="neuron", ylabel="output", xlim=edges[[0, -1]])
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend(**_ABOVE)
+    return figure
+
+
+def _label_time(axes: Axes, waves: Trajectory) -> None:
+    axes.set(xlabel="time", xlim=(0, waves.t[-1]))
+    axes.xaxis.set_major_formatter(EngFormatter("s"))
+
+
+def _spread(waves: Trajectory) -> Array:
+    """Some neurons, spread evenly by their final state."""
+    ranked = np.argsort(waves.u[-1])
+    return ranked[np.unique(np.linspace(0, len(ranked) - 1, _SHOWN).astype(int))]
+
+
+def _share_shown(shown: Array, waves: Trajectory) -> str:
+    size = waves.u.shape[1]
+    return f"{len(shown)} of {size:,} neurons" if len(shown) < size else ""
+
+
 def _telling_neurons(result: Verification) -> Array:
     """Those with findings and the worst one, then an even spread by final voltage."""
-    ranked = np.argsort(result.spice.u[-1])
-    spread = ranked[np.linspace(0, len(ranked) - 1, _SHOWN).astype(int)]
     blamed = [finding.neuron for finding in result.findings if finding.neuron is not None]
+    # The highest and lowest are kept; the suspects push out those between.
+    spread = np.roll(_spread(result.spice), 1)
     return np.array(list(dict.fromkeys([*blamed[:4], result.worst.neuron, *spread]))[:_SHOWN])
 
 
 def _draw_nodes(axes: Axes, result: Verification) -> None:
-    shown, size = _telling_neurons(result), result.spice.u.shape[1]
+    shown = _telling_neurons(result)
     axes.plot(result.spice.t, result.spice.u[:, shown], linewidth=2.6, alpha=0.55)
     axes.plot(result.ode.t, result.ode.u[:, shown], color="black", linewidth=0.7, linestyle="--")
     keys = [
         Line2D([], [], linewidth=2.6, alpha=0.55),
         Line2D([], [], color="black", linewidth=0.7, linestyle="--"),
     ]
-    axes.legend(keys, ["ngspice", "ODE"], ncols=2, loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
-    axes.set_ylabel("node voltage" + (f", {len(shown)} of {size} neurons" if len(shown) < size else ""))
+    axes.legend(keys, ["ngspice", "ODE"], **_ABOVE)
+    axes.set_title(_share_shown(shown, result.spice), loc="left", fontsize="medium")
+    axes.set_ylabel("node voltage")
     axes.yaxis.set_major_formatter(EngFormatter("V"))
 
 
