@@ -1,7 +1,7 @@
 """Comparing the measured amplifiers with the design's, and with each other."""
 
 from collections.abc import Iterator
-from statistics import median_low
+from statistics import median_high, median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.auditing.rows import Term
 from hopfield_vlsi.auditing.scaling import Scaling
 from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.verification.finding import Finding
@@ -28,37 +29,46 @@ class _Error(NamedTuple):
     complaint: str
 
 
-def wrong_amplifiers(
+class AmplifierCheck(NamedTuple):
+    """`shared_error` is the largest share by which all the amplifiers miss the design alike."""
+
+    findings: list[Finding]
+    shared_error: float
+
+
+def check_amplifiers(
     found: Extraction, design: Circuit, scaling: Scaling, judge: Judge, tolerances: Tolerances
-) -> list[Finding]:
+) -> AmplifierCheck:
     """One finding for each wrong stage. An inverter is held to the output that it inverts."""
-    outputs = list(found.survey.outputs.values())
-    complaints = {output: output.trouble for output in outputs if output.trouble}
-    first = {
-        o: _curve_errors(found, o, c, design, scaling, tolerances)
-        for o in outputs
-        if (c := o.curve) and not o.parent
-    }
-    exact = median_low([output.curve.misfit for output in first if output.curve] or [0]) < EXACT
-    later = {o: _copy_errors(found, o, design, tolerances) for o in outputs if o.curve and o.parent}
-    complaints = (
-        _outliers(first, 0.0 if exact else tolerances.curve)
-        | _outliers(later, tolerances.most if exact else tolerances.curve)
-        | complaints
-    )
-    troubled = {output.source: output.trouble for output in outputs if output.trouble}
-    findings = {}
-    for output, complaint in complaints.items():
-        if output.trouble and _inherits(found, output, troubled):
-            continue
-        name = found.survey.paths.culprit(output.source, set(found.survey.by_source))
-        stage = "inverter" if output.parent else "amplifier"
-        message = f"{name}, the {stage} of neuron {output.neuron} at {output.node}, {complaint}"
-        findings[name] = (
-            _undriven(found, output) if name == output.node else Finding(name, message, output.neuron)
-        )
+    outputs, leeway = found.survey.outputs.values(), tolerances.leeway(found.misfit)
+    amplifiers, inverters = {}, {}
+    for output in outputs:
+        if output.curve and output.parent:
+            inverters[output] = _copy_errors(found, output, design, tolerances)
+        elif output.curve:
+            amplifiers[output] = _curve_errors(found, output, output.curve, design, scaling, tolerances)
+    complaints, shared = _outliers(amplifiers, leeway)
+    complaints |= _outliers(inverters, max(min(leeway, tolerances.curve), tolerances.most))[0]
+    troubled = [output for output in outputs if output.trouble]
+    complaints |= {output: str(output.trouble) for output in troubled}
+    findings = [
+        _finding(found, output, complaint)
+        for output, complaint in sorted(complaints.items(), key=lambda item: item[0].neuron or 0)
+        if output.neuron not in found.wiring.held
+        and not (output.trouble and any(_inherits(found, output, other) for other in troubled))
+    ]
     others = [*_output_resistances(found, design, judge, tolerances), *_bridges(found, judge)]
-    return [*findings.values(), *filter(None, others), *_opamps(found, design, tolerances)]
+    return AmplifierCheck([*findings, *filter(None, others), *_opamps(found, design, tolerances)], shared)
+
+
+def _finding(found: Extraction, output: Output, complaint: str) -> Finding:
+    name = found.survey.paths.culprit(output.source, set(found.survey.by_source))
+    if name == output.node:
+        return _undriven(found, output)
+    stage = "inverter" if output.parent else "amplifier"
+    return Finding(
+        name, f"{name}, the {stage} of neuron {output.neuron} at {output.node}, {complaint}", output.neuron
+    )
 
 
 def _curve_errors(
@@ -67,12 +77,11 @@ def _curve_errors(
     j, law = output.neuron or 0, curve.shape.law.name
     gain, offset = design.gain[j] / scaling.volts[j], design.offset[j] * scaling.volts[j]
     swing = design.swing * scaling.swing
-    inverse = output.sign < 0 and design.amplifier.inverter_gain != 1
-    measured_gain, measured_swing = curve.gain, abs(curve.swing)
+    # Where only the inverting output feeds synapses, its curve holds the inverter's gain too.
+    measured_gain = curve.gain
+    measured_swing = abs(curve.swing) / (design.amplifier.inverter_gain if curve.swing < 0 else 1)
     if not curve.shape.saturates:
         measured_gain, measured_swing = curve.gain * measured_swing / swing, swing
-    if inverse:
-        measured_swing, measured_gain = _without_inverter(measured_swing, measured_gain, curve, design)
     shape = _Error(curve.misfit, tolerances.parts, f"is {curve.misfit:.1%} of its swing from the {law} law")
     return {
         "shape": _other_law(found, output, curve, tolerances) or shape,
@@ -87,12 +96,6 @@ def _curve_errors(
             curve.level / curve.swing, tolerances.parts, f"has {si(curve.level, 'V')} added to its output"
         ),
     }
-
-
-def _without_inverter(swing: float, gain: float, curve: Curve, design: Circuit) -> tuple[float, float]:
-    """Where only the inverting output feeds synapses, its curve holds the inverter's gain too."""
-    factor = design.amplifier.inverter_gain
-    return (swing / factor, gain) if curve.shape.saturates else (swing, gain / factor)
 
 
 def _other_law(found: Extraction, output: Output, curve: Curve, tolerances: Tolerances) -> _Error | None:
@@ -118,7 +121,7 @@ def _copy_errors(
     v, *inputs = found.survey.sweep.volts([output.source, parent.source, parent.node]).T
     wanted = design.amplifier.inverter_gain ** ((parent.sign - output.sign) / 2)
 
-    def errors(before: np.ndarray) -> dict[str, _Error]:
+    def errors(before: Array) -> dict[str, _Error]:
         gain = v @ before / (before @ before or 1.0)
         bend = np.abs(v - gain * before).max() / np.abs(v).max()
         error = _ratio_error("a gain", abs(gain), wanted, "V/V", tolerances)
@@ -132,27 +135,30 @@ def _copy_errors(
     return min(map(errors, inputs), key=lambda each: abs(each["gain"].share) + each["shape"].share)
 
 
-def _outliers(errors: dict[Output, dict[str, _Error]], leeway: float) -> dict[Output, str]:
-    """An error that all amplifiers of a polarity share is forgiven up to `leeway`; each must match the rest."""
-    complaints: dict[Output, str] = {}
+def _outliers(errors: dict[Output, dict[str, _Error]], leeway: float) -> tuple[dict[Output, str], float]:
+    """Forgive an error that all outputs of a polarity share, up to `leeway`, and return the largest such."""
+    complaints, forgiven = dict[Output, str](), 0.0
     for sign in 1, -1:
         peers = {output: each for output, each in errors.items() if output.sign == sign}
         for figure in next(iter(peers.values()), {}):
             shares = [each[figure].share for each in peers.values()]
-            shared = min(median_low(shares), -median_low([-share for share in shares]), key=abs)
-            shared *= abs(shared) <= leeway
+            shared = min(median_low(shares), median_high(shares), key=abs)
+            shared = shared if abs(shared) <= leeway else 0.0
+            forgiven = max(forgiven, abs(shared))
             scatter = min(_SCATTER_MARGIN * median_low(abs(share - shared) for share in shares), leeway)
             for output, each in peers.items():
                 share, allowed, complaint = each[figure]
-                if not min(abs(share), abs(share - shared)) <= allowed + scatter:
+                if (share - shared if figure == "shape" else abs(share - shared)) > allowed + scatter:
                     complaints.setdefault(output, complaint)
-    return complaints
+    return complaints, forgiven
 
 
-def _inherits(found: Extraction, output: Output, troubled: dict[str, str]) -> bool:
-    """Whether an output is wrong only because the one that it is made from is."""
-    sensed = {node for device in found.wiring.loads(output.source) for node in device.nodes[2:]}
-    return any(node in troubled for node in {output.parent or "", *sensed} - {output.source})
+def _inherits(found: Extraction, output: Output, other: Output) -> bool:
+    """Whether an output is wrong only because `other`, which it is made from, is."""
+    loads = found.wiring.loads(output.source)
+    inputs = {output.parent, *(node for device in loads for node in device.nodes[2:])}
+    undriven = loads and not found.wiring.loads(other.source)
+    return other is not output and other.neuron == output.neuron and bool(other.source in inputs or undriven)
 
 
 def _undriven(found: Extraction, output: Output) -> Finding:

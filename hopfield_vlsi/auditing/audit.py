@@ -47,11 +47,11 @@ def audit(
         Seconds for each ngspice run.
     """
     bench, tolerances = Bench(Design.of(design), seed, chip), tolerances or Tolerances()
-    build = bench.build
-    if build.nominal.wires.resistance:
+    for effect in {"wire_resistance", "[neuron]"}.intersection(bench.design.effects()):
         raise UnsupportedError(
-            "wire_resistance cannot be extracted; audit the design without it, or use verify --netlist"
+            f"{effect} cannot be extracted; audit against the design without it, or use verify --netlist"
         )
+    build = bench.build
     nominal = _at_rest(build.nominal, build.transient)
     found = extract_like(
         nominal, Path(netlist), nodes, tolerances, timeout, build.transient.noise is not None
@@ -106,7 +106,7 @@ def _closest(comparisons: Iterator[Comparison]) -> Comparison:
 def _notes(comparison: Comparison, design: Design) -> Iterator[str]:
     found = comparison.found
     if found.wiring.topology != comparison.design.topology:
-        yield f"the netlist's topology is {found.wiring.topology}, and the design's {comparison.design.topology}"
+        yield f"the netlist is {found.wiring.topology}, and the design {comparison.design.topology}"
     if comparison.convention.state_sign < 0:
         yield "the integrators hold the negative of each state, so every bias is reversed"
     if not comparison.convention.counts_loading:
@@ -117,5 +117,5 @@ def _notes(comparison: Comparison, design: Design) -> Iterator[str]:
         yield f"the amplifiers follow their law to within {100 * misfit:.2g}% of the swing"
     if unseen := [node for j, node in enumerate(found.wiring.state) if j not in found.amplifiers]:
         yield f"no amplifier was measured on {', '.join(unseen[:8])}"
-    if dynamic := [name for name in design.hardware.effects() if name in _DYNAMIC_EFFECTS]:
-        yield f"{', '.join(dynamic)}: checked only as the amplifiers' lag; verify --netlist checks them in full"
+    if dynamic := [name for name in design.effects() if name in _DYNAMIC_EFFECTS]:
+        yield f"{', '.join(dynamic)}: checked only as a lag; verify --netlist checks them in full"

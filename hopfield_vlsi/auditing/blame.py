@@ -46,7 +46,7 @@ class _Suspect(NamedTuple):
 
     @property
     def is_milli(self) -> bool:
-        return self.element.kind == "r" and isclose(self.ratio, 1e-9, rel_tol=0.05)
+        return self.element.kind == "r" and 0 < self.ratio < 1e-6 and (self.element.value or 0.0) < 1
 
 
 class Judge:
@@ -115,6 +115,8 @@ class Judge:
         if suspects and not suspects[-1].ratio:
             return role.finding(parts[-1].name, f"{names}, {role.label}: one of them is extra", True)
         sums = f"{role.amount(total(terms))} for {role.amount(wanted)}"
+        if len(parts) == 1:
+            return role.finding(names, f"{names}, {role.label}, is {sums}")
         if len(suspects) > 1 and any(isclose(suspects[0].ratio, r, rel_tol=0.01) for r in (2, 0.5)):
             return self.missing(role, f"is {sums}, as if one more part like {names} belonged there")
         instance = parts[0].instance

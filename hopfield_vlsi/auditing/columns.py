@@ -1,7 +1,8 @@
 """Recognising a miswired amplifier by the rows that it feeds, so that its synapses are not blamed."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
+from statistics import fmean
 
 from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.auditing.wiring import Wiring
@@ -22,27 +23,40 @@ def with_columns_recognised(wiring: Wiring, outputs: dict[str, Output], design: 
         for node in fed
         if (out := outputs[node]).curve and out.neuron is not None
     }
-    odd = {n: column for n, column in live.items() if _overlap(fed[n], designed.get(column, set())) < _FITS}
-    flipped = {n for n, (j, sign) in odd.items() if _overlap(fed[n], designed.get((j, -sign), set())) > _FITS}
-    evidence = Counter(live[node][0] for node in flipped for _ in fed[node])
+    odd = [node for node, column in live.items() if _overlap(fed[node], designed.get(column, set())) < _FITS]
+    stages = defaultdict(list)
+    for node in odd:
+        stages[outputs[node].parent or outputs[node].source].append(outputs[node])
     found = dict(outputs)
-    for node, (j, sign) in odd.items():
-        if node in flipped and evidence[j] > 1:
-            found[node] = replace(outputs[node], sign=-sign, trouble="has the wrong polarity")
-        elif len(fed[node]) >= _ROWS_TO_TELL and (column := _best(fed[node], designed, _FITS_WELL)):
-            trouble = f"follows {wiring.state[j]}, not {wiring.state[column[0]]}"
-            found[node] = replace(
-                outputs[node], neuron=column[0], sign=column[1], curve=None, trouble=trouble
-            )
+    for stage in stages.values():
+        found |= {output.node: output for output in _rewired(wiring, stage, fed, designed)}
 
     for node in live:
         designed.get((found[node].neuron or 0, found[node].sign), set()).difference_update(fed[node])
     unfed = {column: rows for column, rows in designed.items() if rows}
     for node in [node for node in fed if node not in live]:
-        if column := _best(fed[node], unfed, _FITS):
+        if column := _best(fed[node], unfed):
             trouble = f"does not follow {wiring.state[column[0]]}"
             found[node] = replace(outputs[node], neuron=column[0], sign=column[1], trouble=trouble)
     return found
+
+
+def _rewired(
+    wiring: Wiring, stage: list[Output], fed: dict[str, set[int]], designed: dict[Column, set[int]]
+) -> list[Output]:
+    """Explain an amplifier's misplaced outputs together. One synapse on the wrong output is its own fault."""
+
+    def fit(j: int, flip: int) -> float:
+        return fmean(_overlap(fed[out.node], designed.get((j, flip * out.sign), set())) for out in stage)
+
+    own, rows = stage[0].neuron or 0, sum(len(fed[output.node]) for output in stage)
+    if rows > 1 and fit(own, -1) > _FITS:
+        return [replace(output, sign=-output.sign, trouble="has the wrong polarity") for output in stage]
+    j = max(range(wiring.size), key=lambda j: fit(j, 1))
+    if rows >= _ROWS_TO_TELL and fit(j, 1) > _FITS_WELL:
+        trouble = f"follows {wiring.state[own]}, not {wiring.state[j]}"
+        return [replace(output, neuron=j, curve=None, trouble=trouble) for output in stage]
+    return []
 
 
 def _columns(wiring: Wiring, design: Circuit) -> dict[Column, set[int]]:
@@ -60,6 +74,6 @@ def _overlap(rows: set[int], others: set[int]) -> float:
     return len(rows & others) / len(rows | others)
 
 
-def _best(rows: set[int], columns: dict[Column, set[int]], least: float) -> Column | None:
+def _best(rows: set[int], columns: dict[Column, set[int]]) -> Column | None:
     best = max(columns, key=lambda column: _overlap(rows, columns[column]), default=None)
-    return best if best and _overlap(rows, columns[best]) > least else None
+    return best if best and _overlap(rows, columns[best]) > _FITS else None

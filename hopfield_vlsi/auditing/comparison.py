@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.auditing.amplifiers import wrong_amplifiers
+from hopfield_vlsi.auditing.amplifiers import AmplifierCheck, check_amplifiers
 from hopfield_vlsi.auditing.blame import Judge, Role
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.rows import Row, Term, total
@@ -19,6 +20,8 @@ from hopfield_vlsi.verification.finding import Finding
 
 _NEGLIGIBLE = 1e-5
 """A conductance below this share of its row's is as good as none."""
+_PLAINLY_RIGHT = 0.1
+"""Within this share of the tolerance, a synapse needs no closer look."""
 
 
 class Convention(NamedTuple):
@@ -56,9 +59,13 @@ class Comparison:
         return infer(self.found, totals, self.design, self._wanted(Scaling.unity(len(rows))), self.tolerances)
 
     @cached_property
+    def amplifiers(self) -> AmplifierCheck:
+        return check_amplifiers(self.found, self.design, self.scaling, self._judge, self.tolerances)
+
+    @cached_property
     def findings(self) -> list[Finding]:
         wanted = self._wanted(self.scaling)
-        found = wrong_amplifiers(self.found, self.design, self.scaling, self._judge, self.tolerances)
+        found = [*self._held_inputs(), *self.amplifiers.findings]
         for i, row in enumerate(self.found.rows):
             found += filter(None, [*self._synapses(i, row), *self._node_parts(i, row, wanted)])
         return found
@@ -103,75 +110,81 @@ class Comparison:
         siemens = sum(map(row.siemens, row.synapses)) + total(row.leak)
         return row.loading if total(row.loading) > self.tolerances.most * siemens else []
 
+    def _held_inputs(self) -> Iterator[Finding]:
+        for i, source in self.found.wiring.held.items():
+            node = self.found.wiring.summing[i]
+            yield Finding(
+                source.name, f"{source.name} drives {node}, the input of neuron {i}; check its pins", i
+            )
+
+    def _loose_end(self, role: Role, siemens: float) -> Finding | None:
+        """Find a synapse that hangs on its output and reaches no row."""
+        for end, pin, branch in self.found.wiring.loose_ends:
+            output = self.found.survey.outputs.get(pin)
+            fits = isclose(branch.admittance, siemens, rel_tol=self.tolerances.most)
+            if fits and branch.element and output and output.neuron == role.source:
+                name = branch.element.name
+                return role.finding(name, f"{name}, {role.label}, ends at {end}, which nothing else touches")
+        return None
+
     def _synapses(self, i: int, row: Row) -> Iterator[Finding | None]:
         matrix = self.design.conductance
         entries = slice(*matrix.indptr[i : i + 2])
         scaled = (self.scaling.siemens[i] * matrix.data[entries]).tolist()
         designed = dict(zip(matrix.indices[entries].tolist(), scaled, strict=True))
         least = _NEGLIGIBLE * max(map(abs, scaled), default=self._row_siemens[i])
+        close = _PLAINLY_RIGHT * self.tolerances.parts
         for j in sorted({*designed, *(j for j, _ in row.synapses)}):
             wanted = designed.get(j, 0.0)
             sign = 1 if wanted > 0 else -1
             right, opposite = row.synapses.get((j, sign), []), row.synapses.get((j, -sign), [])
-            if (
-                len(right) == 1
-                and not opposite
-                and abs(right[0][1].admittance - abs(wanted)) < 1e-9 * abs(wanted)
-            ):
+            if not opposite and isclose(row.siemens((j, sign)), abs(wanted), rel_tol=close):
                 continue
             role = Role(f"R{i}_{j}", f"{j} into {i}", "S", i, j)
             own, others = ([Term(branch) for _, branch in side] for side in (right, opposite))
             if wanted and others and not own:
                 names = " + ".join(part.name for term in others for part in term.branch.elements)
-                output = opposite[0][0].node
-                yield role.finding(
-                    names, f"{names}, {role.label}, has the wrong polarity: it hangs on {output}"
-                )
+                place = f"it hangs on {opposite[0][0].node}"
+                yield role.finding(names, f"{names}, {role.label}, has the wrong polarity: {place}")
+            elif not own and (loose := self._loose_end(role, abs(wanted))):
+                yield loose
             elif not any(output.trouble and not output.curve for output, _ in right):
                 yield self._judge.check(role, own, abs(wanted), 0.0 if own and wanted else least)
                 yield self._judge.check(role, others, 0.0, least)
 
     def _node_parts(self, i: int, row: Row, wanted: Totals) -> Iterator[Finding | None]:
         wiring, judge = self.found.wiring, self._judge
-        node, siemens = wiring.summing[i], self._row_siemens[i]
-        volts = self.scaling.volts[i] / self.design.gain[i]
-        role = Role(f"Ibias{i}", f"the bias of {node}", "A", i)
-        bias = judge.check(
-            role, row.bias, wanted.bias[i], _NEGLIGIBLE * siemens * volts * (not wanted.bias[i])
-        )
-        yield bias
-        yield self._leak(i, row, wanted.leak[i], abs(wanted.bias[i] - total(row.bias)) if bias else 0.0)
+        node, least = wiring.summing[i], _NEGLIGIBLE * self._row_siemens[i]
+        doubt = 0.0 if wanted.bias[i] else least * self.scaling.volts[i] / self.design.gain[i]
+        yield judge.check(Role(f"Ibias{i}", f"the bias of {node}", "A", i), row.bias, wanted.bias[i], doubt)
+        yield self._leak(i, row, wanted.leak[i], abs(wanted.bias[i] - total(row.bias)))
         yield self._capacitance(i, row, wanted.capacitance[i])
         for other, branch in row.bridges:
             if i <= wiring.neuron_at[other] or other not in wiring.summing:
-                role = Role("", f"between {node} and {other}", "S", i)
-                yield judge.check(role, [Term(branch)], 0.0, _NEGLIGIBLE * siemens)
+                yield judge.check(Role("", f"between {node} and {other}", "S", i), [Term(branch)], 0.0, least)
 
     def _leak(self, i: int, row: Row, siemens: float, bias_error: float) -> Finding | None:
-        judge, loading = self._judge, self._loading(row)
+        judge, leak, loading = self._judge, row.leak, self._loading(row)
         role = Role(f"Rleak{i}", f"the leak of {self.found.wiring.summing[i]}", "S", i)
-        doubt = (_NEGLIGIBLE + self.scaling.doubt * self._passive) * self._row_siemens[i] + judge.slack(
-            loading
-        )
-        excess, slack = total(row.leak + loading) - siemens, doubt + judge.slack(row.leak)
-        # A wrong bias resistor changes the leak too, which is no second fault.
-        if any(
-            abs(abs(excess) - bias_error / abs(volts)) <= slack
-            for volts in self._bias_supplies
-            if self._passive
-        ):
+        if not leak:  # it may share a subcircuit with the amplifier, and pass for its input resistance
+            biasing = {part for term in row.bias for part in term.branch.elements}
+            leak = [t for t in loading if t.value > 0.01 * siemens and biasing.isdisjoint(t.branch.elements)]
+            loading = [term for term in loading if term not in leak]
+        doubt = self.scaling.doubt * self._passive * self._row_siemens[i]
+        if not leak or siemens < 1e-9 * self._row_siemens[i]:
+            doubt += _NEGLIGIBLE * self._row_siemens[i] + judge.slack(loading)
+        excess, slack = total(leak + loading) - siemens, doubt + judge.slack(leak)
+        # A bias resistor that is off, or only rounded, changes the leak too, which is no second fault.
+        excuses = (bias_error / abs(volts) for volts in self._bias_supplies if self._passive)
+        if any(abs(abs(excess) - excuse) <= slack for excuse in excuses):
             return None
         if excess > slack and loading and (abs(excess - total(loading)) <= slack or total(loading) > siemens):
             name = max(loading, key=lambda term: term.value).branch.elements[0].name
-            return role.finding(
-                name,
-                f"{name} adds {role.amount(total(loading))} to {role.label}, which does not allow for it",
-            )
+            load = role.amount(total(loading))
+            return role.finding(name, f"{name} adds {load} to {role.label}, which does not allow for it")
         if siemens < -doubt:
-            return judge.missing(
-                role, "would have to be negative: the synapses alone drain the node too fast"
-            )
-        return judge.check(role, row.leak, max(siemens - total(loading), 0.0), doubt)
+            return judge.missing(role, "would have to be negative: the synapses alone drain the node")
+        return judge.check(role, leak, max(siemens - total(loading), 0.0), doubt)
 
     def _capacitance(self, i: int, row: Row, farads: float) -> Finding | None:
         node = self.found.wiring.summing[i]

@@ -1,5 +1,6 @@
 """Reading the circuit out of a netlist."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.auditing.blocks import cut
 from hopfield_vlsi.auditing.columns import with_columns_recognised
 from hopfield_vlsi.auditing.curves import EXACT, Curve
 from hopfield_vlsi.auditing.nodes import Nodes, locate
@@ -28,11 +30,12 @@ from hopfield_vlsi.spice.foreign import read_deck
 from hopfield_vlsi.spice.listing import flatten
 
 _MEASURED_DIGITS = 7
+_NESTED_MULTIPLIER = re.compile(r" m= *(?!1(\.0*(e\+00)?)? )\S+ .*\bm=")
 
 
 @dataclass(frozen=True, eq=False)
 class Extraction:
-    """The parts of a netlist, neuron by neuron. `notes` says how the copy that was read differs from the file."""
+    """The parts of a netlist, neuron by neuron. `notes` says how our copy differs from the file."""
 
     path: Path
     probe: Probe
@@ -51,6 +54,11 @@ class Extraction:
         ranked = sorted(live, key=lambda output: output.sign)
         return {out.neuron: out.curve for out in ranked if out.curve and out.neuron is not None}
 
+    @property
+    def misfit(self) -> float:
+        """The share of its swing by which the median amplifier misses its law."""
+        return median_low([curve.misfit for curve in self.amplifiers.values()] or [0.0])
+
     @cached_property
     def conductance(self) -> sparse.csr_array:
         """Signed siemens from neuron j into neuron i."""
@@ -64,7 +72,7 @@ class Extraction:
 
     @cached_property
     def design(self) -> Design:
-        """The netlist as a ``[circuit]`` design, with ideal amplifiers. `omissions` says what that leaves out."""
+        """The netlist as a ``[circuit]`` design, with ideal amplifiers; see `omissions`."""
         with located(self.path):
             for i, row in enumerate(self.rows):
                 if i not in self.amplifiers or not row.capacitors:
@@ -130,7 +138,7 @@ class Extraction:
 
 
 def extract(netlist: str | Path, nodes: Nodes = None, *, timeout: float | None = None) -> Extraction:
-    """Read a netlist's conductances, biases, leaks, capacitors and amplifier curves, with no design to go by.
+    """Read a netlist's conductances, biases, leaks, capacitors and amplifier curves.
 
     Parameters
     ----------
@@ -161,10 +169,14 @@ def extract_like(
         notes.append(f"the waveforms of {', '.join(held[:3])}{more} {state}")
     pspice = needs_pspice(deck)
     with located(path):
-        elements = flatten(deck, pspice)
+        listing, elements = flatten(deck, pspice)
+        if any(_NESTED_MULTIPLIER.search(line) for line in listing if line.count(" m=") > 1):
+            notes.append(
+                "a part has an m= inside a subcircuit with another, and ngspice applies only the outer one"
+            )
         neurons = locate(elements, nodes, design.size if design else None)
         wiring = trace(elements, neurons, design.amplifier.output_resistance if design else 0.0)
-        probe = Probe(deck, wiring, pspice, timeout)
+        probe = Probe(*cut(deck.lines, listing, wiring), wiring, pspice, timeout)
         found = survey(probe, design)
         if design:
             found = replace(found, outputs=with_columns_recognised(wiring, found.outputs, design))

@@ -13,10 +13,9 @@ from hopfield_vlsi.spice.dialects import spelled
 from hopfield_vlsi.spice.listing import GROUND, Element
 
 Nodes = str | Path | Sequence[str | Sequence[str]] | None
-"""Patterns such as ``"sum{i}"`` or ``"sum{i},out{i}"``, a map file, or each neuron's input and any outputs."""
+"""Patterns such as ``"sum{i}"`` or ``"sum{i},out{i}"``, a map file, or each neuron's input and outputs."""
 
 _PATTERN = re.compile(r"[^{}]*\{i(:0?\d?d?)?\}[^{}]*")
-_NUMBERED = re.compile(r"(.*?)\d+(\D*)")
 _MAP_CELL = re.compile(r"[^\s,;|=\"']+")
 _MAP_COMMENT = re.compile(r"(^|\s)[#*].*")
 _REMEDY = "name them with --nodes 'sum{i}', or with a map file"
@@ -73,14 +72,17 @@ def _read_map(path: Path) -> list[list[str]]:
 
 
 def _guess(elements: Sequence[Element], names: _Names, size: int | None) -> str:
-    """Our own name, or else the numbered family of nodes that holds by far the most capacitance."""
+    """Our own name, or else the numbered family of outermost nodes that holds by far the most capacitance."""
     farads: dict[str, float] = defaultdict(float)
     for element in elements:
         for node in element.nodes if element.kind == "c" else ():
-            if family := _NUMBERED.fullmatch(node):
-                farads["{i}".join(family.groups())] += (element.value or 0) * element.copies
+            for digits in re.finditer(r"\d+", node if node != GROUND else ""):
+                farads[f"{node[: digits.start()]}{{i}}{node[digits.end() :]}"] += (
+                    element.value or 0
+                ) * element.copies
     patterns = [p for p in sorted(farads, key=lambda p: -farads[p]) if _PATTERN.fullmatch(p)][:20]
     fitting = [p for p in patterns if (found := len(names.numbered(p))) and size in (None, found)]
+    fitting = [p for p in fitting if p.count(".") == min(other.count(".") for other in fitting)]
     if "u{i}" in patterns and ("u{i}" in fitting or not fitting):
         return "u{i}"
     # An integrator's capacitor has two ends, and either will do.

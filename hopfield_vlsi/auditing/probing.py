@@ -4,12 +4,16 @@ That opens the feedback loop on both topologies, so the run needs no starting st
 takes time in proportion to the number of parts.
 """
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from hopfield_vlsi.auditing.blocks import Block
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.spice import runner
@@ -55,12 +59,31 @@ class Record:
 
     plot: Plot
     wiring: Wiring
+    block: Block
 
     def volts(self, nodes: Sequence[str]) -> Array:
         """Shape (points, nodes)."""
         return np.nan_to_num(self.plot.available(nodes))  # ground has no vector
 
-    @property
+    def inflows(self, i: int) -> Array:
+        """Return the amperes into a summing node through each of its resistors, shape (points, branches)."""
+        branches = self.wiring.resistors[self.wiring.summing[i]]
+        if i not in self.block.rows:
+            branches = {node: branch for node, branch in branches.items() if node not in self.block.shed}
+        return self._across(self.wiring.summing[i], branches) * [b.admittance for b in branches.values()]
+
+    def charges(self, node: str) -> Array:
+        """Return the coulombs that each capacitor holds on a node, shape (points, branches)."""
+        branches = self.wiring.capacitors[node]
+        return -self._across(node, branches) * [branch.admittance for branch in branches.values()]
+
+    def _across(self, node: str, ends: Collection[str]) -> Array:
+        """A part whose far end is in another block is not there."""
+        present = [end == GROUND or end in self.plot.columns for end in ends]
+        volts = self.volts([node, *ends])
+        return (volts[:, 1:] - volts[:, :1]) * present
+
+    @cached_property
     def injected(self) -> Array:
         """The amperes that the probes drive into each summing node, shape (points, N)."""
         through = self.plot.vectors(f"i(vaudit{i})" for i in range(self.wiring.size))
@@ -69,7 +92,10 @@ class Record:
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    deck: SafeDeck
+    """`amplifiers` is the deck for DC sweeps, and `blocks` are those for transients."""
+
+    amplifiers: Block
+    blocks: list[Block]
     wiring: Wiring
     pspice: bool = False
     timeout: float | None = None
@@ -82,21 +108,31 @@ class Probe:
         for i, (plus, minus) in enumerate(self._ends):
             lines.append(f"Vaudit{i} {plus} audit_{i} {centre[i]:.17g}")
             lines.append(f"Eaudit{i} audit_{i} {minus} audit_shape 0 {unit[i]:.17g}")
-        return self._run(lines, f"{_OPTIONS} reltol=1e-6\n.dc Vaudit_step -{points} -1 1")
+        return self._run(self.amplifiers, lines, f"{_OPTIONS} reltol=1e-6\n.dc Vaudit_step -{points} -1 1")
 
-    def shake(self, centre: Array, amplitude: Array, hertz: Array, degrees: Array, stop: float) -> Record:
-        """Move every state along a sine wave of its own."""
+    def shake(
+        self, centre: Array, amplitude: Array, hertz: Array, degrees: Array, stop: float
+    ) -> list[Record]:
+        """Move every state along a sine wave of its own; return a record for each block.
+
+        Every step is backward Euler, which vendors' macromodels converge with.
+        """
+        waves = np.column_stack([centre, amplitude, hertz, 0 * hertz, 0 * hertz, degrees]).tolist()
         lines = [
-            f"Vaudit{i} {plus} {minus} SIN({centre[i]:.17g} {amplitude[i]:.17g} {hertz[i]:.17g} 0 0 {degrees[i]:g})"
+            f"Vaudit{i} {plus} {minus} SIN({' '.join(map(repr, waves[i]))})"
             for i, (plus, minus) in enumerate(self._ends)
         ]
-        return self._run(lines, f"{_OPTIONS} reltol=1e-4\n.tran {stop / _STEPS!r} {stop!r}", stop)
+        analysis = f"{_OPTIONS} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(lambda block: self._run(block, lines, analysis, stop), self.blocks))
 
     @property
     def _ends(self) -> list[tuple[str, str]]:
         pairs = zip(self.wiring.state, self.wiring.summing, strict=True)
-        return [(state, GROUND if summing == state else summing) for state, summing in pairs]
+        ends = [(state, GROUND if summing == state else summing) for state, summing in pairs]
+        # Two sources cannot hold one node.
+        return [(f"audit_idle{i}", GROUND) if i in self.wiring.held else pair for i, pair in enumerate(ends)]
 
-    def _run(self, sources: list[str], analysis: str, stop: float | None = None) -> Record:
-        deck = replace(self.deck, lines=[*self.deck.lines, *sources]).with_analysis(analysis)
-        return Record(runner.run(deck, stop, self.timeout, self.pspice), self.wiring)
+    def _run(self, block: Block, sources: list[str], analysis: str, stop: float | None = None) -> Record:
+        deck = SafeDeck([*block.lines, *sources]).with_analysis(analysis)
+        return Record(runner.run(deck, stop, self.timeout, self.pspice), self.wiring, block)

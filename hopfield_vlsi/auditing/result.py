@@ -1,6 +1,7 @@
 """What an audit found, and the verdict that follows from it."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,13 @@ class Audit:
     def extraction(self) -> Extraction:
         return self.comparison.found
 
-    @property
+    @cached_property
     def findings(self) -> list[Finding]:
-        named = {finding.element for finding in self.comparison.findings}
-        return self.comparison.findings + [f for f in self.transient.findings if f.element not in named]
+        """One for each part, however many checks it fails."""
+        first: dict[str, Finding] = {}
+        for finding in self.comparison.findings + self.transient.findings:
+            first.setdefault(finding.element, finding)
+        return list(first.values())
 
     @property
     def verdict(self) -> Verdict:
@@ -50,6 +54,11 @@ class Audit:
     def _judgement(self) -> tuple[Verdict, str]:
         if findings := self.findings:
             return "fail", findings[0].message + f" (and {len(findings) - 1} more)" * (len(findings) > 1)
+        if (error := self.comparison.amplifiers.shared_error) > self.comparison.tolerances.curve:
+            return "inconclusive", (
+                f"the other parts match and the amplifiers are alike, but their curve is {error:.1%} from the "
+                "design's; characterize the neuron, or allow that with --curve-tolerance"
+            )
         circuit = self.comparison.design
         amplifier, tau = circuit.amplifier, float(np.median(circuit.time_constants))
         allowed = amplifier.inverter_delay + (
@@ -57,7 +66,7 @@ class Audit:
         )
         if self.transient.lag > 2 * allowed + _SLOW * tau and not amplifier.slew_rate:
             return "inconclusive", (
-                f"every part matches, but the amplifiers lag by {si(self.transient.lag, 's')} against a time "
+                f"every part matches, but the amplifiers lag by {si(self.transient.lag, 's')} for a time "
                 f"constant of {si(tau, 's')}; give the design their amplifier_bandwidth, and verify it"
             )
         return "pass", "every part matches the design, and ngspice's currents match the parts"

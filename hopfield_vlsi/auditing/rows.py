@@ -12,7 +12,6 @@ from hopfield_vlsi.auditing.probing import Record
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
 
 _SLIGHT = 0.02
 
@@ -52,24 +51,15 @@ class Row:
         return sum(branch.admittance for _, branch in self.synapses.get(key, ()))
 
 
-def inflows(record: Record, i: int) -> Array:
-    """Return the amperes into a summing node through each of its resistors, shape (points, branches)."""
-    node = record.wiring.summing[i]
-    branches = record.wiring.resistors[node]
-    volts = record.volts([node, *branches])
-    return (volts[:, 1:] - volts[:, :1]) * [branch.admittance for branch in branches.values()]
-
-
 def read_rows(wiring: Wiring, survey: Survey, tolerances: Tolerances) -> list[Row]:
-    injected = survey.sweep.injected
-    return [_row(wiring, survey, i, injected[:, i], tolerances) for i in range(wiring.size)]
+    return [_row(wiring, survey, i, tolerances) for i in range(wiring.size)]
 
 
-def _row(wiring: Wiring, survey: Survey, i: int, injected: Array, tolerances: Tolerances) -> Row:
+def _row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> Row:
     summing, passive = wiring.summing[i], wiring.topology == "passive"
     sign = 1 if passive else -1
-    row = Row(hidden=_hidden(survey.sweep, i, injected))
-    row.bias.extend(Term(source, sign) for source in wiring.currents[i])
+    row = Row(hidden=_hidden(survey.sweep, i))
+    row.bias.extend(Term(source, sign) for source in wiring.currents[summing])
     for node, branch in wiring.capacitors[summing].items():
         if passive or node == wiring.state[i]:
             row.capacitors.extend(map(Term, branch.side_by_side))
@@ -81,8 +71,12 @@ def _row(wiring: Wiring, survey: Survey, i: int, injected: Array, tolerances: To
             row.leak.append(Term(branch))
         elif node in wiring.neuron_at:
             row.bridges.append((node, branch))
-        elif line := _far_end(wiring, survey, node, i):
-            volts, slope = line
+        elif node not in wiring.devices and node not in wiring.supplies and len(wiring.resistors[node]) == 1:
+            row.bias.extend(
+                Term(source, sign) for source in wiring.currents[node]
+            )  # in series with the resistor
+        else:
+            volts, slope = _far_end(wiring, survey, node, i)
             if abs(volts) > 1e-6:
                 row.bias.append(Term(branch, sign * volts))
             if passive and abs(1 - slope) > 1e-6:
@@ -102,12 +96,10 @@ def _is_input_resistance(wiring: Wiring, part: Branch, i: int) -> bool:
     )
 
 
-def _far_end(wiring: Wiring, survey: Survey, node: str, i: int) -> tuple[float, float] | None:
-    """Return the volts and slope of a node that is no output, or None for a loose end."""
+def _far_end(wiring: Wiring, survey: Survey, node: str, i: int) -> tuple[float, float]:
+    """Return the volts and slope of a node that is no output."""
     if node in wiring.supplies:
         return wiring.supplies[node], 0.0
-    if node not in wiring.devices and len(wiring.resistors[node]) == 1:
-        return None
     line = straight_line(survey.sweep, node, i)
     if line is None or (line[1] and node in wiring.devices and not follows_input(survey.sweep, node)):
         raise InputError(
@@ -117,18 +109,22 @@ def _far_end(wiring: Wiring, survey: Survey, node: str, i: int) -> tuple[float, 
     return line
 
 
-def _hidden(sweep: Record, i: int, injected: Array) -> tuple[float, float]:
+def _hidden(sweep: Record, i: int) -> tuple[float, float]:
     wiring = sweep.wiring
-    if not wiring.loads(wiring.summing[i]):
+    if i in wiring.held or not wiring.loads(wiring.summing[i]):
         return 0.0, 0.0
-    listed = inflows(sweep, i).sum(axis=1) + sum(source.admittance for source in wiring.currents[i])
+    listed = sweep.inflows(i).sum(axis=1) + sum(
+        source.admittance for source in wiring.currents[wiring.summing[i]]
+    )
     middle = slice(len(listed) // 4, -len(listed) // 4)
-    slope, amperes = np.polyfit(sweep.volts([wiring.state[i]])[middle, 0], -(injected + listed)[middle], 1)
+    slope, amperes = np.polyfit(
+        sweep.volts([wiring.state[i]])[middle, 0], -(sweep.injected[:, i] + listed)[middle], 1
+    )
     return float(amperes), float(-slope)
 
 
 def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances) -> None:
-    """Count what a current mirror or a behavioural source supplies, but not a transistor's small base current."""
+    """Count what a current mirror or a behavioural source supplies, but not a small base current."""
     wiring = survey.sweep.wiring
     if not (loads := wiring.loads(wiring.summing[i])):
         return

@@ -10,14 +10,14 @@ from statistics import median_low
 
 import numpy as np
 
-from hopfield_vlsi.auditing.curves import EXACT
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 
 _CLEAR_MAJORITY = 2
-_SCATTER_MARGIN = 5
+_SCATTER_MARGIN = 8
+_LEAST_DOUBT = 1e-7  # the amplifiers' curves are measured no better
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,7 @@ def infer(
     found: Extraction, totals: Totals, design: Circuit, wanted: Totals, tolerances: Tolerances
 ) -> Scaling:
     curves, size = found.amplifiers, design.size
-    exact = not curves or median_low(curve.misfit for curve in curves.values()) < EXACT
-    leeway = 0.0 if exact else tolerances.curve
+    leeway = tolerances.leeway(found.misfit)
     swing = median_low([abs(c.swing) / design.swing for c in curves.values() if c.shape.saturates] or [1.0])
     gains = np.array([curves[j].gain if j in curves else np.nan for j in range(size)])
     synapses = _synapse_votes(found, design)
@@ -73,8 +72,8 @@ def infer(
         )
         # An imitation of the law has no exact swing or gain, so there the passive parts have the say.
         typical = np.array([median_low(votes or [np.nan]) for votes in synapses])
-        swing *= shared_factor(by_bias / typical / swing, leeway)
-        by_gain *= shared_factor(typical * swing / by_capacitor / by_gain, leeway)
+        swing *= _shared_factor(by_bias / typical / swing, leeway)
+        by_gain *= _shared_factor(typical * swing / by_capacitor / by_gain, leeway)
         others = np.column_stack([by_bias / swing, by_capacitor * by_gain / swing]).tolist()
         siemens = _elect([a + b for a, b in zip(synapses, others, strict=True)], design, tolerances)
         loading = siemens * abs(design.conductance).sum(axis=1) * (found.wiring.topology == "passive")
@@ -84,10 +83,10 @@ def infer(
         gaps = _valid(np.abs(by_leak * volts / siemens / swing - 1) + 1e-12)
         gaps_between = _valid(np.abs(by_leak / by_capacitor - 1) + 1e-12)
     doubt = _SCATTER_MARGIN * max(median_low(gaps or [0.0]), median_low(gaps_between or [0.0]))
-    return Scaling(siemens, volts, swing, min(doubt, tolerances.most))
+    return Scaling(siemens, volts, swing, min(doubt + _LEAST_DOUBT, tolerances.most))
 
 
-def shared_factor(ratios: Sequence[float] | Array, leeway: float) -> float:
+def _shared_factor(ratios: Sequence[float] | Array, leeway: float) -> float:
     """Return the factor that most `ratios` share, if it is within `leeway` of 1; otherwise 1."""
     factor = median_low(_valid(ratios) or [1.0])
     return factor if abs(factor - 1) <= leeway else 1.0

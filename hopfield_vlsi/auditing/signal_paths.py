@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from hopfield_vlsi.auditing.wiring import Wiring, pins
@@ -23,7 +23,7 @@ class SignalPaths:
     """Shortest paths from the neurons' states. Busy nodes, and `still` ones such as bias rails, cost most."""
 
     def __init__(self, wiring: Wiring, still: Container[str]) -> None:
-        self._wiring = wiring
+        self._wiring, self._still = wiring, still
         self._steps: dict[str, _Step] = {}
         queue = [(0, node, _Step(j)) for j in range(wiring.size) for node in self._entrances(j)]
         heapq.heapify(queue)
@@ -63,7 +63,8 @@ class SignalPaths:
         for suspects in odd, path:
             if len(names := {self._as_written(part) for part in suspects}) == 1:
                 return names.pop()
-        instance = ".".join(commonprefix([part.instance.split(".") for part in path])) if path else ""
+        levels = zip(*(part.instance.split(".") for part in path), strict=False)
+        instance = ".".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
         stage = [*path, *self._wiring.loads(node)]
         return instance or (self._as_written(stage[0]) if stage else node)
 
@@ -81,6 +82,7 @@ class SignalPaths:
     def _links(self, node: str) -> Iterator[tuple[str, tuple[Element, ...]]]:
         """A controlled source leads only to its output, and a synapse leads nowhere."""
         wiring = self._wiring
+        links: list[tuple[str, tuple[Element, ...]]]
         links = [(after, (part,)) for part in wiring.devices.get(node, []) for after in pins(part)]
         if wiring.topology != "passive" or node not in wiring.neuron_at:
             beyond = wiring.resistors[node].items()
@@ -100,7 +102,7 @@ class SignalPaths:
                     parts[part.name] = part
                     fresh = [n for n in part.nodes if n not in seen and self.neuron(n) == neuron]
                     seen.update(fresh)
-                    pending += fresh
+                    pending += [n for n in fresh if n not in self._still]
         return list(parts.values())
 
     @cached_property

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, fields
 from math import floor, log10
 
+from hopfield_vlsi.auditing.curves import EXACT
 from hopfield_vlsi.errors import InputError
 
 _ROUNDING_HEADROOM = 4.5
+_ROUGH_FIT, _UNLIKE = 5, 0.1
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,13 @@ class Tolerances:
     def most(self) -> float:
         """The largest error that rounding can excuse."""
         return _ROUNDING_HEADROOM * self.parts
+
+    def leeway(self, misfit: float) -> float:
+        """How far amplifiers may all be off alike, if their shape misses the law by `misfit`.
+
+        An imitation has no exact gain or swing, and the rougher it is, the less they mean.
+        """
+        return 0.0 if misfit < EXACT else max(self.curve, _ROUGH_FIT * misfit * (misfit < _UNLIKE))
 
     def allowance(self, value: float) -> float:
         """A value typed with three digits may also be off by half of its last one."""

@@ -11,7 +11,6 @@ import numpy as np
 
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.probing import Record
-from hopfield_vlsi.auditing.rows import inflows
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
@@ -48,48 +47,42 @@ def check_transient(
     stop = _TIME_CONSTANTS * float(np.median(design.time_constants))
     random = np.random.default_rng(seed)
     hertz, degrees = (1 + random.permutation(size) / size) / stop, random.uniform(0, 360, size)
-    record = found.probe.shake(survey.centre, _AMPLITUDE * survey.unit, hertz, degrees, stop)
-
-    charge, inflow, peaks = np.moveaxis(np.array(list(_balances(found, record))), 0, -1)
-    steps = Steps.fitted(record.plot.sweep, charge, inflow)
-    unexplained = np.abs(steps.slope(charge) - steps.mean(inflow)).max(axis=0)
-    loaded = np.array([bool(found.wiring.loads(node)) for node in found.wiring.summing])
-    limits = np.where(loaded, tolerances.curve, CURRENT_LIMIT) * peaks.max(axis=0) + _unlisted(record, steps)
-    findings = [_blame(found, i, unexplained[i]) for i in np.flatnonzero(unexplained > limits).tolist()]
-
-    visible = np.array(list(_visible_faults(found, design, record, steps, limits)))
-    smallest, typical = (float(visible.max()), float(np.median(visible))) if visible.size else (None, None)
+    findings, visible, lags = list[Finding](), list[float](), list[float]()
+    for record in found.probe.shake(survey.centre, _AMPLITUDE * survey.unit, hertz, degrees, stop):
+        rows = record.block.rows
+        charge, inflow, peaks = np.moveaxis(np.array([_balance(found, record, i) for i in rows]), 0, -1)
+        steps = Steps(record.plot.sweep, np.ones((len(charge) - 1, 1)))
+        unexplained = np.abs(steps.slope(charge) - steps.mean(inflow)).max(axis=0)
+        for i, amperes, peak in zip(rows, unexplained, peaks.max(axis=0), strict=True):
+            # A transistor's input current is in no list, and is held to the tolerance of its curve.
+            share = tolerances.curve if found.wiring.loads(found.wiring.summing[i]) else CURRENT_LIMIT
+            limit = share * peak + _inner_currents(record, steps, i)
+            findings += [_blame(found, i, amperes)] if amperes > limit and i not in found.wiring.held else []
+            visible += _visible_faults(found, design, record, steps, i, limit)
+        lags = lags or list(_lags(found, record, steps))
+    smallest, typical = (max(visible), float(np.median(visible))) if visible else (None, None)
     coverage = len(visible) / design.conductance.nnz if design.conductance.nnz else 1.0
-    return TransientCheck(
-        coverage, smallest, typical, max(_lags(found, record, steps), default=0.0), findings
-    )
+    return TransientCheck(coverage, smallest, typical, max(lags, default=0.0), findings)
 
 
-def _balances(found: Extraction, record: Record) -> Iterator[tuple[Array, Array, Array]]:
-    """Yield each summing node's charge, the net amperes into it, and its largest single current."""
-    wiring, injected = found.wiring, record.injected
-    for i, (node, row) in enumerate(zip(wiring.summing, found.rows, strict=True)):
-        capacitors = wiring.capacitors[node]
-        volts = record.volts([node, *capacitors])
-        charge = (volts[:, :1] - volts[:, 1:]) @ [branch.admittance for branch in capacitors.values()]
-        steady = sum(source.admittance for source in wiring.currents[i]) + row.hidden[0]
-        hidden = row.hidden[1] * record.volts([wiring.state[i]])[:, 0]
-        currents = np.column_stack([inflows(record, i), injected[:, i], steady - hidden])
-        yield charge, currents.sum(axis=1), np.abs(currents).max(axis=1)
+def _balance(found: Extraction, record: Record, i: int) -> tuple[Array, Array, Array]:
+    """Return a summing node's charge, the net amperes into it, and its largest single current."""
+    wiring, (amperes, siemens) = found.wiring, found.rows[i].hidden
+    sources = sum(source.admittance for source in wiring.currents[wiring.summing[i]])
+    others = sources + amperes - siemens * record.volts([wiring.state[i]])[:, 0]
+    currents = np.column_stack([record.inflows(i), record.injected[:, i], others])
+    return record.charges(wiring.summing[i]).sum(axis=1), currents.sum(axis=1), np.abs(currents).max(axis=1)
 
 
-def _unlisted(record: Record, steps: Steps) -> Array:
-    """The most that capacitors inside strings of resistors, which were reduced away, can add to each row."""
-    wiring, amperes = record.wiring, np.zeros(record.wiring.size)
-    inner = {node for node, ends in wiring.capacitors.items() if ends and not wiring.resistors.get(node)}
-    inner -= wiring.supplies.keys()
-    for i, summing in enumerate(wiring.summing if inner else ()):
-        parts = (part for branch in wiring.resistors[summing].values() for part in branch.elements)
-        for node in inner.intersection(node for part in parts for node in part.nodes):
-            volts = record.volts([node, *wiring.capacitors[node]])
-            slews = np.abs(steps.slope(volts[:, :1] - volts[:, 1:])).max(axis=0)
-            amperes[i] += slews @ [branch.admittance for branch in wiring.capacitors[node].values()]
-    return amperes
+def _inner_currents(record: Record, steps: Steps, i: int) -> float:
+    """The most that capacitors inside strings of resistors, which were reduced away, can add to a row."""
+    wiring, summing = record.wiring, record.wiring.summing[i]
+    strings = ((end, branch) for end, branch in wiring.resistors[summing].items() if branch.members)
+    inner = {
+        node for end, b in strings for part in b.elements for node in part.nodes if node not in (end, summing)
+    }
+    loaded = (node for node in inner if wiring.capacitors.get(node))
+    return sum(float(np.abs(steps.slope(record.charges(node))).max(axis=0).sum()) for node in loaded)
 
 
 def _blame(found: Extraction, i: int, amperes: float) -> Finding:
@@ -102,21 +95,21 @@ def _blame(found: Extraction, i: int, amperes: float) -> Finding:
 
 
 def _visible_faults(
-    found: Extraction, design: Circuit, record: Record, steps: Steps, limits: Array
-) -> Iterator[float]:
-    """Yield, for each exercised synapse of the design, the share of its current that the limit amounts to."""
-    matrix = design.conductance
-    for i, row in enumerate(found.rows):
-        designed = set(matrix.indices[matrix.indptr[i] : matrix.indptr[i + 1]].tolist())
-        present = {
-            j: pairs[0] for (j, _), pairs in row.synapses.items() if j in designed and pairs[0][0].curve
-        }
-        volts = record.volts([found.wiring.summing[i], *(output.node for output, _ in present.values())])
-        across = np.abs(steps.mean(volts[:, 1:] - volts[:, :1])).max(axis=0)
-        siemens = np.array([branch.admittance for _, branch in present.values()])
-        swings = [abs(output.curve.swing) for output, _ in present.values() if output.curve]
-        exercised = across >= _EXERCISED * np.array(swings)
-        yield from (limits[i] / (siemens * across)[exercised]).tolist()
+    found: Extraction, design: Circuit, record: Record, steps: Steps, i: int, limit: float
+) -> list[float]:
+    """For each exercised synapse of the design's row, the share of its current that `limit` amounts to."""
+    matrix, synapses = design.conductance, found.rows[i].synapses
+    designed = set(matrix.indices[matrix.indptr[i] : matrix.indptr[i + 1]].tolist())
+    present = {
+        j: (output.node, branch.admittance, abs(output.curve.swing))
+        for (j, _), ((output, branch), *_) in synapses.items()
+        if j in designed and output.curve
+    }
+    if not present:
+        return []
+    nodes, siemens, swings = zip(*present.values(), strict=True)
+    across = np.abs(steps.mean(record.volts(nodes) - record.volts([found.wiring.summing[i]]))).max(axis=0)
+    return (limit / (across * siemens)[across >= _EXERCISED * np.array(swings)]).tolist()
 
 
 def _lags(found: Extraction, record: Record, steps: Steps) -> Iterator[float]:

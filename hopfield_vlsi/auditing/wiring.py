@@ -57,14 +57,27 @@ class Wiring:
         return dict(rows)
 
     @cached_property
-    def currents(self) -> list[list[Branch]]:
-        """The current sources on each summing node, as amperes into it."""
+    def currents(self) -> dict[str, list[Branch]]:
+        """The current sources on each node, as amperes into it."""
         sources: dict[str, list[Branch]] = defaultdict(list)
         for element in self.elements:
             if element.kind == "i" and (amperes := Branch.of(element).admittance):
                 for node, sign in zip(element.nodes, (-1, 1), strict=True):
                     sources[node].append(Branch(sign * amperes, element))
-        return [sources[node] for node in self.summing]
+        return sources
+
+    @cached_property
+    def loose_ends(self) -> list[tuple[str, str, Branch]]:
+        """Each node that ends a resistor and touches no device, with that resistor's other end."""
+        taken = {*self.devices, *self.supplies, *self.neuron_at}
+        ends = ((end, links) for end, links in self.resistors.items() if len(links) == 1 and end not in taken)
+        return [(end, *link) for end, links in ends for link in links.items()]
+
+    @cached_property
+    def held(self) -> dict[int, Element]:
+        """The voltage source on each summing node that has one, as when an amplifier's pins are swapped."""
+        sources = (driver(self.devices.get(node, []), node) for node in self.summing)
+        return {i: source for i, source in enumerate(sources) if source}
 
     def source_of(self, pin: str) -> tuple[str, Branch | None]:
         """Return the node that drives an output pin, with the output resistance between the two."""
@@ -115,6 +128,10 @@ def trace(elements: Sequence[Element], neurons: Sequence[Neuron], output_resista
     partners = _integrator_ends(inputs, farads, supplies)
     fixed |= {*partners, *_output_pins(resistors, devices, output_resistance)}
     siemens = reduced(resistors, fixed)
+    if partners and not any(node in devices or siemens[node].keys() - supplies.keys() for node in partners):
+        raise UnsupportedError(
+            f"the capacitor of {inputs[0]} has a resistor in series, which cannot be extracted"
+        )
     summing, state = inputs, partners or inputs
     if partners and _inflows(partners, siemens, devices) > _inflows(inputs, siemens, devices):
         summing, state = partners, inputs
@@ -131,7 +148,7 @@ def _without_probes(elements: Sequence[Element], inputs: list[str]) -> tuple[lis
         joined.add(a)
         joined.add(b)
         joined.merge(a, b)
-    alias, chosen = {}, set(inputs)
+    alias, chosen = dict[str, str](), set(inputs)
     for group in joined.subsets():
         if len(shorted := sorted(group & chosen)) > 1:
             raise InputError(f"a zero-volt source shorts the inputs {shorted[0]} and {shorted[1]} together")
@@ -203,11 +220,12 @@ def _output_pins(resistors: Sequence[Element], devices: dict[str, list[Element]]
 
 
 def _check(wiring: Wiring) -> None:
-    for node in wiring.summing:
-        if node in wiring.supplies or wiring.is_driven(node):
-            raise InputError(f"a source holds {node}, so it is no neuron's input; name the summing nodes")
-        for element in wiring.loads(node):
-            others = set(element.nodes) - {node, *wiring.supplies, wiring.state[wiring.neuron_at[node]]}
+    if 2 * len(wiring.held) > wiring.size:
+        node = wiring.summing[min(wiring.held)]
+        raise InputError(f"a source holds {node}, so it is no neuron's input; name the summing nodes")
+    for i, node in enumerate(wiring.summing):
+        for element in wiring.loads(node) if i not in wiring.held else ():
+            others = set(element.nodes) - {node, *wiring.supplies, wiring.state[i]}
             if element.kind in "rbgf" and others:
                 raise UnsupportedError(
                     f"{element.name} feeds {node} from {min(others)}, and is no fixed resistor; "
@@ -217,6 +235,6 @@ def _check(wiring: Wiring) -> None:
         junction = node not in wiring.devices and len(rows) == 1 and len(wiring.resistors[node]) > 2
         if junction and wiring.source_of(node)[1] is None and GROUND not in wiring.resistors[node]:
             raise UnsupportedError(
-                f"the resistors into {wiring.summing[rows[0]]} branch at {node}, as with wire_resistance, and "
-                "only series and parallel parts can be extracted; audit the netlist without its wiring"
+                f"the resistors into {wiring.summing[rows[0]]} branch at {node}, as with wire_resistance; "
+                "only series and parallel parts can be extracted, so audit the netlist without its wiring"
             )

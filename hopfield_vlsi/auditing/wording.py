@@ -9,19 +9,22 @@ from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.units import si
 
+_UNSEEN_LAG = 1e-3  # time constants
+
 
 def audit_facts(result: Audit) -> dict[str, str | None]:
     transient, tolerances = result.transient, result.comparison.tolerances
+    tau = np.median(result.comparison.design.time_constants)
+    smallest, typical = (
+        _percent(share or 0) for share in (transient.smallest_fault, transient.typical_fault)
+    )
+    visible = f"{smallest} in any synapse, {typical} in the median one"
     facts = _netlist_facts(result.extraction) | {
-        "tolerance": f"{_percent(tolerances.parts)}, or up to {_percent(tolerances.most)} on three-digit values",
+        "tolerance": f"{_percent(tolerances.parts)}; up to {_percent(tolerances.most)} on three-digit values",
         "transient coverage": f"{transient.coverage:.1%} of the design's synapses",
-        "smallest visible fault": None,
-        "amplifier lag": si(transient.lag, "s") if transient.lag > 1e-13 else "none",
+        "smallest visible fault": visible if transient.smallest_fault else None,
+        "amplifier lag": si(transient.lag, "s") if transient.lag > _UNSEEN_LAG * tau else "too small to see",
     }
-    if transient.smallest_fault and transient.typical_fault:
-        facts["smallest visible fault"] = (
-            f"{_percent(transient.smallest_fault)} in any synapse, {_percent(transient.typical_fault)} in the median one"
-        )
     if scales := result.scales:
         facts["node volts per unit"] = _span(scales.volts, "V")
         facts["output volts per unit"] = si(scales.output_volts, "V")
@@ -45,7 +48,7 @@ def _netlist_facts(found: Extraction) -> dict[str, str | None]:
     wiring = found.wiring
     return {
         "netlist": f"{found.path}, {len(wiring.elements):,} parts once flattened",
-        "neurons": f"{wiring.size:,}, {wiring.summing[0]} to {wiring.summing[-1]}, {wiring.topology}",
+        "neurons": f"0 ({wiring.summing[0]}) to {wiring.size - 1} ({wiring.summing[-1]}), {wiring.topology}",
         "synapses": f"{found.conductance.nnz:,}",
     }
 

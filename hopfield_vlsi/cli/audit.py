@@ -73,12 +73,13 @@ def audit(
 
 
 def _extract(
-    netlist: Path, nodes: str | None, path: Path | None, timeout: float | None, output: Output
+    netlist: Path, nodes: str | None, asked: Path | None, timeout: float | None, output: Output
 ) -> int:
     if netlist.suffix.lower() == ".toml":
         raise InputError(f"{netlist} is a design; give the netlist after it")
-    check_suffix(path, ".toml")
-    if path is None and (path := Path(f"{netlist.stem}-extracted.toml")).exists():
+    check_suffix(asked, ".toml")
+    path = asked or Path(f"{netlist.stem}-extracted.toml")
+    if not asked and path.exists():
         raise InputError(f"{path} exists already; name the file to write with -o")
     result = extract(netlist, nodes, timeout=timeout)
     save(result.design, path)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.references import positional
 
 _SYMBOLS = str.maketrans({"\N{MICRO SIGN}": "u", "\N{GREEK SMALL LETTER MU}": "u"})
 _SYMBOLS |= dict.fromkeys(map(ord, "\N{SECTION SIGN}\N{OHM SIGN}\N{GREEK CAPITAL LETTER OMEGA}"), "")
@@ -20,7 +21,8 @@ _PSPICE_ONLY = re.compile(r"\b(?:if\s*\(|limit\s*\([^,]*,[^,]*,|[vi]switch\b)", 
 
 def translated(deck: SafeDeck) -> SafeDeck:
     """Return the deck with KiCad's net names and LTspice's values and tables in ngspice's spelling."""
-    return replace(deck, lines=[_statement(line) for line in deck.lines])
+    lines = [_statement(line) for line in deck.lines]
+    return replace(deck, lines=lines + _top_cell(lines))
 
 
 def needs_pspice(deck: SafeDeck) -> bool:
@@ -33,6 +35,21 @@ def spelled(text: str) -> str:
     if not text.isascii():
         text = _FOREIGN_LETTER.sub(lambda letter: f"_{ord(letter[0]):x}", text.translate(_SYMBOLS))
     return _KICAD_NET.sub(r"\1-_\2_", text) if "-(" in text else text
+
+
+def _top_cell(lines: list[str]) -> list[str]:
+    """A netlist made for layout comparison is only subcircuits; call the last one that no other calls."""
+    cells, called, depth = [], set(), 0
+    for line in lines:
+        word = line[:7].lower()
+        if word[0] != "." and not depth:
+            return []
+        if word == ".subckt" and not depth:
+            cells.append(positional(line)[1:])
+        elif word[0] == "x":
+            called.add(positional(line)[-1])
+        depth += (word == ".subckt") - word.startswith(".ends")
+    return [" ".join(["xtop", *pins, name]) for name, *pins in cells if name not in called][-1:]
 
 
 def _statement(line: str) -> str:

@@ -26,7 +26,7 @@ _KEPT = {
 _KEPT_OPTION = re.compile(
     r"\b(?:scale|temp|tnom|rshunt|cshunt|defl|defw|wnflag)\s*=\s*[\w.+-]+", re.IGNORECASE
 )
-_MODEL_TYPE = re.compile(r"\.model\s+[^\s(){}'\"]+\s+(\w+)(?:[\s(]|$)", re.IGNORECASE)
+_MODEL_TYPE = re.compile(r"\.model\s+[^\s(){}'\"]+\s+(\w+)(?:[\s(,]|$)", re.IGNORECASE)
 _REACHES_OUTSIDE = re.compile(
     r"\b(d_process|d_cosim|d_source|d_state|filesource|table[23]d)\b", re.IGNORECASE
 )

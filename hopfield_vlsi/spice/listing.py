@@ -46,8 +46,15 @@ class Element(NamedTuple):
         return self.name.partition(".")[2].rpartition(".")[0]
 
 
-def flatten(deck: SafeDeck, pspice: bool = False) -> list[Element]:
-    """Return every part of the deck. A deck that ngspice cannot read is bad input."""
+class Listing(NamedTuple):
+    """A deck with no subcircuits or parameters left, as `lines` and as `elements`."""
+
+    lines: list[str]
+    elements: list[Element]
+
+
+def flatten(deck: SafeDeck, pspice: bool = False) -> Listing:
+    """A deck that ngspice cannot read is bad input."""
     process.executable()
     text = "\n".join(["* flattened copy", *deck.lines, _CONTROL])
     try:
@@ -60,7 +67,7 @@ def flatten(deck: SafeDeck, pspice: bool = False) -> list[Element]:
         if "; " not in str(error):  # it made no complaint about the deck
             raise
         raise InputError(f"ngspice cannot read the netlist: {str(error).partition('; ')[2]}") from None
-    return list(_elements(lines, _temperature(deck)))
+    return Listing(lines, list(_elements(lines, _temperature(deck))))
 
 
 def number(word: str) -> float | None:

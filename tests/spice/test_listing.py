@@ -1,0 +1,74 @@
+import pytest
+
+from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.spice import runner
+from hopfield_vlsi.spice.dialects import spelled, translated
+from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.listing import flatten
+
+pytestmark = pytest.mark.ngspice
+
+DEFINITIONS = [
+    ".param k=2k",
+    ".temp 77",
+    ".model poly r rsh=100 narrow=0.1u short=0.2u tc1=1m",
+    *(".subckt unit p n r=1", "R1 p n {r} m=3", ".ends"),
+]
+
+
+def amperes(lines):
+    deck = translated(SafeDeck([*lines, "V1 a 0 1"]))
+    return -runner.run(deck.with_analysis(".options filetype=binary\n.op")).vectors(["i(v1)"]).item()
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "R1 a 0 1M",
+        "R1 a 0 4.7MEGohm",
+        "R1 A GND {k*2} m=4",
+        "R1 a 0 r='k' tc1=0.001 tc2=1e-5",
+        "R1 a 0 poly l=10u w=1u",
+        "R1 a 0 1k poly temp=30",
+        "R1 a 0 0",
+        "X1 a 0 unit r=5k",
+        "X1 a 0 unit r=5k m=2",
+    ],
+)
+def test_listed_resistors_are_what_ngspice_simulates(part):
+    (resistor,) = flatten(SafeDeck([*DEFINITIONS, part])).elements
+    assert resistor.nodes == ("a", "0")
+    assert resistor.copies / resistor.value == pytest.approx(amperes([*DEFINITIONS, part]))
+
+
+def test_devices_list_their_pins_and_what_they_sense():
+    cell = [".subckt s i o", "B1 o 0 v=tanh(v(i,x))", "Q1 o i x n", ".model n npn", ".ends", "X1 a b s"]
+    assert [(part.name, part.instance, part.nodes) for part in flatten(SafeDeck(cell)).elements] == [
+        ("b.x1.b1", "x1", ("b", "0", "a", "x1.x")),
+        ("q.x1.q1", "x1", ("b", "a", "x1.x")),
+    ]
+
+
+def test_a_deck_that_ngspice_cannot_read_is_bad_input():
+    with pytest.raises(InputError, match="no such function 'foo'"):
+        flatten(SafeDeck(["B1 a 0 v=foo(1)"]))
+
+
+@pytest.mark.parametrize(
+    ("part", "expected"),
+    [
+        ("R1 a 0 4k7", 1 / 4700),
+        ("R1 a 0 2R2 tol=1", 1 / 2.2),
+        ("R1 a 0 1k\N{OHM SIGN}", 1e-3),
+        ("I1 a 0 2\N{GREEK SMALL LETTER MU}", 2e-6),
+        ("B1 a 0 I=table(2*V(a), -1,-1, 1,3)", 3),
+        ("G1 a 0 a 0 table=(0 0 4 1)", 0.25),
+    ],
+)
+def test_other_dialects_mean_what_their_editors_mean(part, expected):
+    assert amperes([part]) == pytest.approx(expected)
+
+
+def test_names_that_ngspice_would_cut_or_merge_stay_apart():
+    assert spelled("v(Net-(U1-Pad2))") == "v(Net-_U1-Pad2_)"
+    assert spelled("n\N{LATIN SMALL LETTER E WITH ACUTE}") != spelled("n\N{LATIN SMALL LETTER E WITH GRAVE}")
