@@ -32,6 +32,8 @@ def yield_figure(result: Yield) -> Figure:
     )
     grades.set(ylabel="chips", ylim=(0, 1.1 * tally.chips))
     misses.bar(range(len(tally.misses)), tally.misses, color=_BAD)
+    if not any(tally.misses):
+        _say(misses, "none")
     place, count = (
         ("case", "chips lost") if result.design.problem else ("neuron", "chips with this bit wrong")
     )
@@ -56,7 +58,10 @@ def sweep_figure(result: Sweep) -> Figure:
             axes = figure.add_subplot(rows, columns, k + 1)
             _draw_shmoo(axes, layer, first, others[0], result.target)
             axes.set_title(literal(f"{others[1].name} = {others[1].labels[k]}") if others[1:] else "")
-        figure.colorbar(axes.images[0], ax=figure.axes, label="yield", format=PercentFormatter(1))
+        ticks = np.interp(np.arange(5), [0, 2, 4], [0, result.target or 0.5, 1])
+        figure.colorbar(axes.images[0], ax=figure.axes, label="yield", ticks=ticks).set_ticklabels(
+            [f"{100 * tick:.6g}%" for tick in ticks]
+        )
     figure.suptitle(literal(result.design.name))
     return figure
 
@@ -64,7 +69,7 @@ def sweep_figure(result: Sweep) -> Figure:
 def budget_figure(result: Budget) -> Figure:
     """Each tolerance's scan with its limits, and the ranking of what costs yield."""
     panels = len(result.limits) + 1
-    columns = min(panels, 3)
+    columns = 2 if panels == 4 else min(panels, 3)
     rows = -(-panels // columns)
     figure = new_figure(2 + 3.2 * columns, 0.6 + 3 * rows)
     figure.suptitle(f"{literal(result.design.name)}: tolerances for a yield of {100 * result.target:.10g}%")
@@ -82,7 +87,9 @@ def budget_figure(result: Budget) -> Figure:
     ranking.set(xlabel=f"loss in {result.ranked_in}", xlim=(0, None), ylim=(len(places) + 0.5, -0.6))
     ranking.xaxis.set_major_formatter(PercentFormatter(1))
     ranking.locator_params(axis="x", nbins=4)
-    if result.causes:
+    if all(cause.alone.share == cause.without.share == 1 for cause in result.causes):
+        _say(ranking, "none")
+    else:
         ranking.legend(fontsize="small", ncols=2, loc="lower center", frameon=False, columnspacing=0.8)
     return figure
 
@@ -163,6 +170,10 @@ def _format_values(axes: Axes, unit: str, whole: bool) -> None:
         axes.locator_params(axis="x", numticks=4)
     else:
         axes.locator_params(axis="x", integer=whole, nbins=6)
+
+
+def _say(axes: Axes, text: str) -> None:
+    axes.text(0.5, 0.5, text, ha="center", color="grey", transform=axes.transAxes)
 
 
 def _ticks(axis: Axis) -> tuple[range, list[str]]:

@@ -205,7 +205,12 @@ class _Search:
         rungs, tried = ladder(self.built({}), key.name), {}
 
         def passes(rung: int) -> bool:
-            (tried[rung],) = self.measure([self.built({key.name: rungs[rung]}).hardware])
+            try:
+                (tried[rung],) = self.measure([self.built({key.name: rungs[rung]}).hardware])
+            except UnsupportedError:  # past the range of a neuron's model, nothing can be shown to work
+                if not tried:
+                    raise
+                return False
             return self.meets(tried[rung])
 
         coarse = [k for k, value in enumerate(rungs) if is_coarse(value)]

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.neuron import Neuron
 
 
 def fingerprint(*values: object) -> str:
@@ -44,6 +45,11 @@ def _parts(value: Any) -> list[Any]:
     if sparse.issparse(value):
         matrix = value.tocsr().sorted_indices()
         return [matrix.shape, matrix.data, matrix.indices, matrix.indptr]
+    if isinstance(value, Neuron):
+        from hopfield_vlsi.devices.cell import cell_of
+
+        cell = cell_of(value)  # holds what its files include, too
+        return [*(getattr(value, key.name) for key in fields(value)), cell.definitions, cell.library]
     if is_dataclass(value):
         names = [key.name for key in fields(value) if key.repr]
     else:

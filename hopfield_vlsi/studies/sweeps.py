@@ -50,7 +50,10 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """The yield at one step of each axis, and the `nominal` chip's grade and `reading` of its worst case."""
+    """The yield at one step of each axis, and the `nominal` chip's grade and `reading`.
+
+    Of a problem's cases, the reading is that of the worst that is lost, or else of the first.
+    """
 
     steps: tuple[int, ...]
     estimate: Estimate
@@ -201,7 +204,7 @@ def _version(
             intents[intent] = changed(design, dict(intent))
         meant = intents[intent]
         built = changed(meant, {key: value for key, value in settings.items() if key.section not in _INTENT})
-        if built.hardware.effects():
+        if built.effects():
             parts(built)  # to refuse a point that cannot be built before any other is run
     return built, meant
 
@@ -213,7 +216,8 @@ def _point(steps: tuple[int, ...], lot: Lot, estimate: Estimate, runner: Runner)
     settled = all(end.settled[0] for end in ends)
     grade = "no bits" if settled and not lot.standard.exists else GRADES[int(badness)]
     time = max(float(end.time[0]) for end in ends) if settled else None
-    return Point(steps, estimate, grade, time, _reading(cases(chip)[case], ends[case]))
+    shown = 0 if grade == "good" else case
+    return Point(steps, estimate, grade, time, _reading(cases(chip)[shown], ends[shown]))
 
 
 def _reading(design: Design, end: Outcomes) -> Reading:

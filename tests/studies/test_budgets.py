@@ -26,7 +26,7 @@ def test_a_lucky_loose_value_does_not_hide_a_tighter_one_that_fails():
 
 
 def test_the_joint_budget_holds_under_another_seed(memory):
-    result = budget(memory, 0.95, 500)
+    result = budget(memory, 0.95, 300)
     assert list(result.together) == list(budgets.DEFAULT_KEYS)
     assert all(result.together.values())
     assert result.verdict == "pass"

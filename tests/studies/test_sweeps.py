@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from hopfield_vlsi import Design, Hardware, InputError, Network
+from hopfield_vlsi import Design, Hardware, InputError, Network, Transient, simulate
+from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.studies.axes import changed, find_key
 from hopfield_vlsi.studies.sweeps import sweep
@@ -95,6 +96,23 @@ def test_a_problem_keeps_its_cases_and_its_schedule_follows_tau():
     assert slow.settling_time == pytest.approx(1000 * fast.settling_time, rel=0.05)
     with pytest.raises(InputError, match="belongs to the problem"):
         sweep(design, {"bits": "2:4"})
+
+
+@pytest.mark.ngspice
+def test_corner_supply_and_temperature_reach_the_transistors():
+    design = Design(Network([[0, 1], [1, 0]], gain=5), Transient(0.5), neuron=Neuron())
+    result = sweep(
+        design,
+        {"neuron.corner": "tt,ss"},
+        corners={"usual": {}, "low": {"supply": "1.6V", "temperature": 125}},
+    )
+    assert result.yields.tolist() == [[1, 1], [1, 1]]
+    swings = [point.reading.final_outputs[0] for point in result.points]
+    assert len(set(np.round(swings, 3))) == 4
+    worst = replace(
+        design, hardware=Hardware(temperature=125), neuron=replace(design.neuron, corner="ss", supply=1.6)
+    )
+    assert swings[3] == pytest.approx(simulate(worst, "ngspice").final_outputs[0], rel=0.01)
 
 
 def test_a_multiple_keeps_the_profile(memory):

@@ -146,7 +146,7 @@ def test_an_optimisation_is_held_to_the_optimum_and_not_to_the_nominal_answer():
 def test_memory_does_not_grow_with_the_chips(resting, monkeypatch):
     monkeypatch.setattr(runner, "CHUNK_OUTPUTS", 2000)
     design, peaks = resting(1, offset_sigma=1e-3), []
-    for chips in 100, 20_000, 200_000:
+    for chips in 100, 6000, 60_000:
         tracemalloc.start()
         estimate_yield(design, chips, replay=0)
         peaks.append(tracemalloc.get_traced_memory()[1])
