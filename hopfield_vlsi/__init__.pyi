@@ -1,3 +1,10 @@
+from .auditing.audit import audit as audit
+from .auditing.extraction import Extraction as Extraction
+from .auditing.extraction import extract as extract
+from .auditing.result import Audit as Audit
+from .auditing.tolerances import Tolerances as Tolerances
+from .devices.characterize import characterize as characterize
+from .devices.model import NeuronModel as NeuronModel
 from .engines.bench import netlist as netlist
 from .engines.compare import Comparison as Comparison
 from .engines.compare import compare as compare
@@ -16,6 +23,7 @@ from .files.edges import read_ising as read_ising
 from .files.edges import read_qubo as read_qubo
 from .files.learners import load_model as load_model
 from .files.learners import save_model as save_model
+from .files.neuron import save_neuron_model as save_neuron_model
 from .files.patterns import read_patterns as read_patterns
 from .files.quantities import quantity as quantity
 from .files.results import save_parts as save_parts
@@ -32,6 +40,7 @@ from .model.circuit import Circuit as Circuit
 from .model.design import Design as Design
 from .model.hardware import Hardware as Hardware
 from .model.network import Network as Network
+from .model.neuron import Neuron as Neuron
 from .model.schedule import Schedule as Schedule
 from .model.trajectory import Trajectory as Trajectory
 from .model.transient import Transient as Transient
@@ -46,6 +55,7 @@ from .problems.qubo import Qubo as Qubo
 from .problems.tsp import TSP as TSP
 from .report.figures import figure as figure
 from .report.figures import save_figure as save_figure
+from .report.page import write_report as write_report
 from .studies.budgets import Budget as Budget
 from .studies.budgets import budget as budget
 from .studies.chance import chance_of_optimum as chance_of_optimum
