@@ -19,7 +19,7 @@ from hopfield_vlsi.spice.raw import Plot, read_plot
 
 PATIENCE = 20.0
 _COMPLAINT = re.compile(
-    r"error|too small|singular|unknown|could not|can't|too (few|many)|no such", re.IGNORECASE
+    r"error|too small|singular|unknown|could not|can't|too (few|many)|no such|undefined", re.IGNORECASE
 )
 
 
@@ -40,7 +40,9 @@ def finished_run(deck: str, *arguments: str, timeout: float | None = None) -> It
                 lines = [
                     line.strip() for line in process.log_of(folder).splitlines() if _COMPLAINT.search(line)
                 ]
-                raise SimulatorError("; ".join([str(error), *(line[:200] for line in lines[:2])])) from None
+                raise SimulatorError(
+                    "; ".join([str(error), *(line[:200] for line in [*dict.fromkeys(lines)][:2])])
+                ) from None
     except OSError as error:
         raise SimulatorError(f"ngspice has no room to work: {error.strerror}; check TMPDIR") from None
 
