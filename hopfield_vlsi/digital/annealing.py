@@ -20,7 +20,8 @@ from hopfield_vlsi.model.trajectory import Outcomes, Status
 BLOCK, VECTOR = 128, 16
 """Trials run `BLOCK` at a time, and a smaller block is filled up to a multiple of `VECTOR`."""
 MAX_RESTING_SWEEPS = 200
-SWEEPS, SWEEPS_PER_CITY, MOST_SWEEPS = 1000, 100, 5000
+READING_INTERVAL = 10
+SWEEPS = 1000
 _AT_REST = np.zeros(1, np.float32)
 
 
@@ -41,7 +42,7 @@ class Dynamics:
 
 
 class Block:
-    """The state of up to `BLOCK` trials. `x` has shape (N, K) and `hidden`, if the rule needs it, (2, N, K)."""
+    """The state of up to `BLOCK` trials: `x`, shape (N, K), and for some rules `hidden`, shape (2, N, K)."""
 
     def __init__(
         self, units: Units, dynamics: Dynamics, x: Array, hidden: Array | None = None, stream: int = 0
@@ -96,6 +97,9 @@ class Model(ABC):
 
     reading_interval: ClassVar[int | None] = None
     """For a model that never settles, the sweeps between readings; the reading of least energy is kept."""
+    tour_sweeps: ClassVar[int] = 4000
+    tour_drive: ClassVar[float] = 1.25
+    """The bias of a tour's units: the barrier against lifting a city out of the tour."""
     _checks: ClassVar[dict[str, Check]] = {}
 
     def __post_init__(self) -> None:
@@ -121,11 +125,11 @@ class Model(ABC):
     def levels(self, units: Units) -> Array:
         if self.schedule is not None:
             return np.asarray(self.schedule)
-        usual = min(max(SWEEPS, SWEEPS_PER_CITY * units.cities), MOST_SWEEPS)
+        usual = self.tour_sweeps if units.cities else SWEEPS
         return self.default_schedule(units, self.sweeps or round(usual * units.heat))
 
     def start(self, units: Units, trials: int, generator: np.random.Generator) -> Block:
-        """Return a fresh block. Trials are drawn one after another, so each is the same however many follow."""
+        """Return a fresh block. Trials are drawn in turn, so each is the same however many follow."""
         stream = int(generator.integers(2**63))
         lanes = -(-trials // VECTOR) * VECTOR
         x = generator.random((lanes, units.size), np.float32) < 0.5 if units.cue is None else units.cue
@@ -142,7 +146,7 @@ def anneal(model: Model, subject: Design | Subject, trials: int = 1, seed: int =
     Every run ends at zero temperature, as the discrete network, and is settled if that stops moving.
     The outputs are the network's own rails, shape (trials, N).
     """
-    units, generator = Units.of(subject), np.random.default_rng(whole("seed", seed))
+    units, generator = Units.of(subject, model.tour_drive), np.random.default_rng(whole("seed", seed))
     levels = model.levels(units)
     stretches = np.array_split(
         levels, -(-len(levels) // model.reading_interval) if model.reading_interval else 1
@@ -158,7 +162,7 @@ def anneal(model: Model, subject: Design | Subject, trials: int = 1, seed: int =
 
 def watch(model: Model, subject: Design | Subject, seed: int = 0) -> Array:
     """Return trial 0's outputs after each sweep of the schedule, shape (sweeps, N)."""
-    units = Units.of(subject)
+    units = Units.of(subject, model.tour_drive)
     block, levels = model.start(units, 1, np.random.default_rng(whole("seed", seed))), model.levels(units)
     x = np.empty((len(levels), units.size))
     for t in range(len(levels)):

@@ -15,7 +15,6 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, numbers, whole
 
 SAMPLES_PER_WEIGHT = 10
-FEWEST_HIDDEN, MOST_HIDDEN = 8, 256
 
 
 def _layer_sizes(name: str, value: object) -> list[int]:
@@ -26,15 +25,15 @@ class _Backprop(Supervised):
     """
     Parameters
     ----------
-    hidden : int or sequence of int, optional
-        Units in each hidden layer. By default one layer of 8 to 256, with a weight for every ten samples.
+    hidden : int, sequence of int or None
+        Units in each hidden layer. None sizes one layer to have a weight for every ten samples.
     activation, output : {"scaled-tanh", "tanh", "logistic", "linear"}
         The hidden and output units' curves. By default a regressor's outputs are linear.
     protocol : {"stochastic", "batch", "online"}
         Update after every `batch_size` samples, shuffled each epoch; once an epoch, from all samples; or
         after every `batch_size` samples in the order given, seeing each only once.
     rate : float, optional
-        By default 0.1, or less where wide layers would make that unstable, falling to 0 over the epochs.
+        By default it is scaled from the widest layer and the batch, and falls to 0 over the epochs.
         A rate that is given stays constant.
     momentum, weight_decay : float
         See `layers.descend`.
@@ -63,7 +62,7 @@ class _Backprop(Supervised):
 
     def __init__(
         self,
-        hidden: int | Sequence[int] | None = None,
+        hidden: int | Sequence[int] | None = 64,
         *,
         activation: str = "scaled-tanh",
         output: str | None = None,
@@ -139,14 +138,16 @@ class _Backprop(Supervised):
         if self.hidden is not None:
             return _layer_sizes("hidden", self.hidden)
         units = round((samples / SAMPLES_PER_WEIGHT - outputs) / (inputs + 1 + outputs))
-        return [min(max(units, FEWEST_HIDDEN, outputs), MOST_HIDDEN)]
+        return [max(units, 2)]
 
     def _rates(self, sizes: Array, batch: int) -> Array:
         epochs = 1 if self.protocol == "online" else self.epochs
         if self.rate is not None:
             return np.full(epochs, float(self.rate))
-        # A unit's error surface curves in proportion to its fan-in, and averaging a batch tames that.
-        first = min(0.1, 0.25 * batch / (sizes[:-1].max() + 1))
+        # The error curves in proportion to a unit's fan-in. A batch averages that out, up to the longest step
+        # that the momentum keeps stable.
+        longest = min(batch / 2, 2 * (1 + self.momentum) / (1 - self.momentum))
+        first = min(1.0, longest / (sizes[:-1].max() + 1))
         return np.linspace(first, 0, epochs, endpoint=False)
 
     def _scaler(self, values: Array, wanted: bool) -> StandardScaler:

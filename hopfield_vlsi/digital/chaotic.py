@@ -10,22 +10,21 @@ from typing import ClassVar
 import numpy as np
 
 from hopfield_vlsi.digital import schedules
-from hopfield_vlsi.digital.annealing import Dynamics, Model
+from hopfield_vlsi.digital.annealing import READING_INTERVAL, Dynamics, Model
 from hopfield_vlsi.digital.settings import number, positive, share
 from hopfield_vlsi.digital.sweeps import CHAOTIC, COUPLED_MAPS
 from hopfield_vlsi.digital.units import Units
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
-
-READING_INTERVAL = 10
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _ChaoticUnits(Model):
     def hidden_start(self, units: Units, x: Array, seed: int) -> Array:
-        """Start y within 1 of zero on the side that gives x; a cue is held just into saturation."""
+        """Start y anywhere deep in saturation on the side that gives x, or only just in it for a cue."""
         reach = np.random.default_rng(seed).random((len(x), 2, units.size), np.float32)
         epsilon = self.dynamics(units).constants[-1]
-        return (2.0 * x[:, None] - 1) * (reach if units.cue is None else epsilon * (4 + reach))
+        return (2.0 * x[:, None] - 1) * epsilon * (250 * reach if units.cue is None else 4 + reach)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,22 +34,24 @@ class TransientlyChaoticNetwork(_ChaoticUnits):
     While the self-feedback z is strong the network is chaotic; as it fades, the network settles.
     """
 
-    k: float = 0.7
+    k: float = 0.63
     alpha: float | None = None
     i0: float = 0.5
     epsilon: float = 0.004
+    tour_sweeps: ClassVar = 8000
+    tour_drive: ClassVar = 1.45
     _checks: ClassVar = {"k": share, "alpha": positive, "i0": share, "epsilon": positive}
 
     def dynamics(self, units: Units) -> Dynamics:
         return Dynamics(CHAOTIC, (self.k, self._alpha(units), self.i0, self.epsilon))
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
-        first, last = (3.5, 1.25) if units.cities else (3.5, 0.5)
+        first, last = (2.6, 1.35) if units.cities else (3.5, 0.5)
         drive = self._alpha(units) * units.scale * units.heat
         return schedules.geometric(first * drive, last * drive, sweeps)
 
     def _alpha(self, units: Units) -> float:
-        return self.alpha or 5 * self.epsilon / units.scale
+        return self.alpha or 5.8 * self.epsilon / units.scale
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,7 +62,7 @@ class AiharaNetwork(_ChaoticUnits):
     """
 
     k: float = 0.7
-    a: float = 0.35
+    a: float = 0.5
     epsilon: float = 0.02
     coupling: float | None = None
     reading_interval: ClassVar = READING_INTERVAL
@@ -83,8 +84,9 @@ class NozawaNetwork(_ChaoticUnits):
 
     step: float = 0.3
     epsilon: float | None = None
+    tour_drive: ClassVar = 1.1
     reading_interval: ClassVar = READING_INTERVAL
-    _checks: ClassVar = {"step": positive, "epsilon": positive}
+    _checks: ClassVar = {"step": lambda name, value: share(name, positive(name, value)), "epsilon": positive}
 
     def dynamics(self, units: Units) -> Dynamics:
         # In y = u / step this is the shared map.
@@ -97,7 +99,7 @@ class NozawaNetwork(_ChaoticUnits):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class InoueNetwork(Model):
-    """Each unit is two logistic maps, ``f = a p (1 - p)`` and ``g = b q (1 - q)``, and fires while they agree.
+    """A unit is two logistic maps, ``f = a p (1 - p)`` and ``g = b q (1 - q)``, firing while they agree.
 
     ``p <- (f + D (f + g)) / (1 + 2 D)`` and likewise q, coupled by ``D = max(net, 0) / T``. They agree when
     ``|p - q| < epsilon``. The schedule is T, by default a constant.
@@ -105,15 +107,23 @@ class InoueNetwork(Model):
 
     a: float = 3.999
     b: float = 3.995
-    epsilon: float = 0.01
+    epsilon: float = 0.02
+    tour_drive: ClassVar = 0.5
     reading_interval: ClassVar = READING_INTERVAL
     _checks: ClassVar = {"a": positive, "b": positive, "epsilon": positive}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if max(self.a, self.b) > 4:
+            raise InputError(
+                f"a is {self.a:g} and b {self.b:g}; give at most 4, past which the maps run away"
+            )
 
     def dynamics(self, units: Units) -> Dynamics:
         return Dynamics(COUPLED_MAPS, (self.a, self.b, self.epsilon))
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
-        return schedules.constant(0.1 * units.scale * units.heat, sweeps)
+        return schedules.constant(0.02 * units.scale * units.heat, sweeps)
 
     def hidden_start(self, units: Units, x: Array, seed: int) -> Array:
         maps = np.random.default_rng(seed).uniform(0.1, 0.9, (len(x), 2, units.size))

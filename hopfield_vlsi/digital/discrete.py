@@ -41,7 +41,7 @@ def iterate(
     order: ArrayLike | None = None,
     max_sweeps: int = 1000,
 ) -> Orbit:
-    """Send each unit to its high rail if ``W v + bias > 0`` and to its low one if below, until a state repeats.
+    """Send each unit to its high rail if ``W v + bias > 0``, its low one if below, until a state repeats.
 
     The rails are 0/1 for a logistic network and -1/+1 for the others. A unit whose net input is 0 stays.
     `update` is ``"serial"``, one unit at a time in `order`, or ``"parallel"``, all at once.

@@ -12,16 +12,16 @@ from hopfield_vlsi.digital.settings import count, optional, share
 from hopfield_vlsi.digital.som import SelfOrganizingMap
 from hopfield_vlsi.model.arrays import Array, Mask
 
-HITS_PER_UNIT = 5
-SMALLEST_SIDE, LARGEST_SIDE = 5, 16
+HITS_PER_UNIT, NEIGHBOURS = 4, 4
+SMALLEST_SIDE, LARGEST_SIDE = 8, 16
 
 
 class HitDensityClustering(ClusterMixin, Learner):
     """Finds clusters without being told how many: they are the hills of hit density on a map.
 
-    A unit's density is its hits over the area of data that it covers, both averaged with its neighbours'.
+    A unit's density is the hits on it and its nearest neighbours, over the area of data that they cover.
     Two hills are one cluster unless the pass between them is below `valley` times the lower peak. The map,
-    `map_`, has `side` units a side; by default about five samples fall on each. `density_` and `regions_`
+    `map_`, has `side` units a side; by default about four samples fall on each. `density_` and `regions_`
     give each unit's density and cluster, shape (side, side).
     """
 
@@ -36,14 +36,15 @@ class HitDensityClustering(ClusterMixin, Learner):
         X = self._training_inputs(X)
         side = self.side or int(np.clip(np.sqrt(len(X) / HITS_PER_UNIT), SMALLEST_SIDE, LARGEST_SIDE))
         self.map_ = sheet = SelfOrganizingMap(side, side, random_state=self.random_state).fit(X)
-        touching = cdist(sheet.places_, sheet.places_, "chebyshev") <= 1
-        hits = sheet.hits(X).reshape(-1)
-        area = (touching * cdist(sheet.codebook_, sheet.codebook_, "sqeuclidean")).sum(axis=1)
-        density = (touching @ hits) / (area + 1e-12 * (area.max() or 1.0))
-        peaks = _hills(density, touching, self.valley)
+        hits, apart = sheet.hits(X).reshape(-1), cdist(sheet.codebook_, sheet.codebook_, "sqeuclidean")
+        # Neighbours are judged by their weights: where the sheet folds, one cluster lies on two parts of it.
+        area = np.sort(apart, axis=1)[:, min(NEIGHBOURS, len(apart) - 1)]
+        near = apart <= area[:, None]
+        density = (near @ hits) / (area + 1e-12 * (area.max() or 1.0))
+        peaks = _hills(density, near | near.T, self.valley)
         # A hill that no sample lands on joins the nearest one that has some.
         occupied = np.flatnonzero(np.isin(peaks, peaks[hits > 0]))
-        peaks = peaks[occupied[cdist(sheet.codebook_, sheet.codebook_[occupied]).argmin(axis=1)]]
+        peaks = peaks[occupied[apart[:, occupied].argmin(axis=1)]]
         regions = np.unique(peaks, return_inverse=True)[1]
         self.weights_, self.n_clusters_ = sheet.weights_, int(regions.max()) + 1
         self.density_, self.regions_ = density.reshape(side, side), regions.reshape(side, side)

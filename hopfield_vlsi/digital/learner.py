@@ -39,19 +39,21 @@ class Learner(BaseEstimator):
     random_state: Any
     _checks: ClassVar[dict[str, Check]] = {}
 
-    def _check_settings(self) -> None:
+    def _begin_training(self) -> None:
+        # Were the training to fail, the old weights would no longer match the rest.
+        vars(self).pop("weights_", None)
         for name, check in self._checks.items():
             check(name, getattr(self, name))
 
     def _training_inputs(self, X: ArrayLike) -> Array:
         with _as_input_error(self):
-            self._check_settings()
+            self._begin_training()
             return validate_data(self, X, dtype=float, order="C", force_writeable=True)
 
     def _training_pairs(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         several = self.__sklearn_tags__().target_tags.multi_output
         with _as_input_error(self):
-            self._check_settings()
+            self._begin_training()
             return validate_data(
                 self, X, y, dtype=float, order="C", force_writeable=True, multi_output=several
             )

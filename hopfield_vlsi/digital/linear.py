@@ -107,7 +107,7 @@ def lms_filter(reference: ArrayLike, desired: ArrayLike, taps: int, rate: float 
     reference, desired = numbers("reference", reference), numbers("desired", desired)
     if reference.ndim != 1 or reference.shape != desired.shape or not reference.size:
         raise InputError(
-            f"reference has shape {reference.shape} and desired {desired.shape}; give two signals of one length"
+            f"reference has shape {reference.shape} and desired {desired.shape}; give two of shape (T,)"
         )
     line = sliding_window_view(np.pad(reference, (count("taps", taps) - 1, 0)), taps)[:, ::-1]
     rate = 0.1 / (np.einsum("tk,tk->t", line, line).max() or 1.0) if rate is None else positive("rate", rate)

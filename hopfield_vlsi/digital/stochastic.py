@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from hopfield_vlsi.digital import schedules
-from hopfield_vlsi.digital.annealing import BLOCK, Dynamics, Model
+from hopfield_vlsi.digital.annealing import BLOCK, READING_INTERVAL, Dynamics, Model
 from hopfield_vlsi.digital.settings import count, positive
 from hopfield_vlsi.digital.sweeps import GRADED, THRESHOLD
 from hopfield_vlsi.digital.units import Units
@@ -34,11 +34,10 @@ def _cauchy_quantile(p: Array) -> Array:
 BOLTZMANN = Dynamics(THRESHOLD, quantile=_logistic_quantile)
 
 
-def temperatures(units: Units) -> tuple[float, float]:
-    """Return a temperature at which Boltzmann units still move freely, and one at which they have frozen."""
-    if units.cities:
-        return 0.2, 0.05
-    return 0.4 * units.scale * units.heat, 0.1 * units.finest * units.heat
+def _temperatures(units: Units, usual: tuple[float, float], tour: tuple[float, float]) -> tuple[float, float]:
+    """Scale a first and last temperature to the instance: the units should go from moving freely to frozen."""
+    hot, cold = tour if units.cities else usual
+    return hot * units.scale * units.heat, cold * units.finest * units.heat
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,11 +55,13 @@ class DiscreteNetwork(Model):
 class BoltzmannMachine(Model):
     """``P(1) = 1 / (1 + exp(-net / T))``, with T falling geometrically."""
 
+    tour_drive: ClassVar = 0.5
+
     def dynamics(self, units: Units) -> Dynamics:
         return BOLTZMANN
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
-        return schedules.geometric(*temperatures(units), sweeps)
+        return schedules.geometric(*_temperatures(units, (0.4, 0.1), tour=(0.07, 0.03)), sweeps)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,26 +71,35 @@ class GaussianMachine(Model):
     The noise is Gaussian with ``sigma = sqrt(8 / pi) T``.
     """
 
-    softness: float = 0.5
+    softness: float = 1.5
+    tour_drive: ClassVar = 1.0
     _checks: ClassVar = {"softness": positive}
 
     def dynamics(self, units: Units) -> Dynamics:
         return Dynamics(GRADED, (self.softness,), _gaussian_quantile)
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
-        return schedules.hyperbolic(*temperatures(units), sweeps)
+        return schedules.hyperbolic(*_temperatures(units, (0.6, 0.06), tour=(0.3, 0.04)), sweeps)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CauchyMachine(Model):
-    """``P(1) = 1/2 + atan(net / T) / pi``, with ``T = T0 / (1 + t / tau)``."""
+    """``P(1) = 1/2 + atan(net / T) / pi``, with ``T = T0 / (1 + t / tau)``.
+
+    The long tails keep knocking units over at any temperature, so the best of many readings is kept.
+    """
+
+    tour_drive: ClassVar = 0.5
+    reading_interval: ClassVar = READING_INTERVAL
 
     def dynamics(self, units: Units) -> Dynamics:
         return Dynamics(THRESHOLD, quantile=_cauchy_quantile)
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
-        hot, cold = temperatures(units)
-        return schedules.hyperbolic(hot, cold, sweeps)
+        # The tails could carry a run right away from its cue, so a cued run is cooled twice over.
+        return units.heat * schedules.hyperbolic(
+            *_temperatures(units, (0.2, 0.005), tour=(0.1, 0.004)), sweeps
+        )
 
 
 def sample(
@@ -104,7 +114,7 @@ def sample(
 
     They come from many chains in turn, each read every `thin` sweeps after the first `burn_in`.
     """
-    units = Units.of(subject)
+    units = Units.of(subject, BoltzmannMachine.tour_drive)
     block = BoltzmannMachine().start(units, BLOCK, np.random.default_rng(whole("seed", seed)))
     block.advance(np.full(whole("burn_in", burn_in), positive("temperature", temperature)))
     between = schedules.constant(temperature, count("thin", thin))

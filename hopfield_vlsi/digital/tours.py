@@ -9,7 +9,9 @@ from scipy import sparse
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.weights import as_sparse
 
-SEARCH_DRIVE, RESTING_DRIVE = 1.1, 0.5
+RESTING_DRIVE = 0.5
+REMOTE = 1.5
+"""No city's two shortest legs are left longer than this many typical ones."""
 
 
 def wiring(costs: Array) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -17,7 +19,7 @@ def wiring(costs: Array) -> tuple[sparse.csr_array, sparse.csr_array]:
     n = len(costs)
     same, every, following = sparse.eye_array(n), np.ones((1, n)), np.roll(np.eye(n), 1, axis=1)
     lines = sparse.vstack([sparse.kron(same, every, "csr"), sparse.kron(every, same, "csr")])
-    symmetric = np.array_equal(costs, costs.T)
+    symmetric = np.allclose(costs, costs.T, rtol=0, atol=1e-12)
     legs = [(costs, following + following.T)] if symmetric else [(costs, following), (costs.T, following.T)]
     pools = [lines, *(sparse.kron(same, steps, "csr") for _, steps in legs)]
     # A unit is part of its own row and column, and the 2 takes it out again.
@@ -37,9 +39,13 @@ def search_costs(distances: Array) -> Array:
     near = np.sort(legs, axis=1)[:, :2].mean(axis=1)
     # The floor keeps cities that coincide from shrinking the scale to nothing.
     typical = max(near.mean(), legs.mean() / len(legs)) or 1.0
-    unit = 5.4 * np.sqrt(typical * max(legs.mean(), typical))
+    unit = 6.3 * np.sqrt(typical * max(legs.mean(), typical))
     costs = _square(legs) - (near[:, None] + near) / 4 + typical / 3
-    return _square(_legs(np.minimum(costs / unit, 2.0)))
+    for city in np.argsort(-near):
+        excess = max(np.sort(np.delete(costs[city], city))[:2].mean() - REMOTE * typical, 0.0)
+        costs[city] -= excess
+        costs[:, city] -= excess
+    return _square(_legs(np.clip(costs / unit, 0.0, 2.0)))
 
 
 def resting_costs(distances: Array) -> Array:

@@ -16,7 +16,6 @@ from hopfield_vlsi.model.weights import as_sparse
 from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.problems.tsp import TSP
 
-MAX_CITIES = 200
 TIE = 1e-6
 """A unit holds its state against this share of its total input, so that rounding cannot tip a tie."""
 CUED_HEAT = 0.1
@@ -56,7 +55,7 @@ class Units:
     resting: "Units | None" = None
 
     @classmethod
-    def of(cls, given: Design | Subject) -> "Units":
+    def of(cls, given: Design | Subject, tour_drive: float = 1.0) -> "Units":
         design = Design.of(given)
         if effects := design.hardware.effects():
             raise UnsupportedError(
@@ -64,7 +63,7 @@ class Units:
                 "or use the fast, ode or ngspice engine"
             )
         if isinstance(design.problem, TSP):
-            return _tour_units(design.problem.distances)
+            return _tour_units(design.problem.distances, tour_drive)
         network, transient = design.model, design.transient
         if not isinstance(network, Network):
             raise UnsupportedError("a digital model takes weights, not parts; give a network or a problem")
@@ -126,23 +125,19 @@ def network_units(network: Network, bias: Array, cue: Array | None = None) -> Un
     spread = np.sqrt(weights.data @ weights.data / network.size) / 2
     scale = float(spread or np.abs(bias).mean() or 1.0)
     if not 1e-20 < scale < 1e20:
-        raise UnsupportedError(
-            f"net inputs of about {scale:.0e} are past single precision; scale the weights"
-        )
+        raise UnsupportedError(f"net inputs near {scale:.0e} are past single precision; scale the weights")
     finest = float(np.quantile(np.abs(weights.data), 0.1)) if weights.nnz else scale
     return Units(
         weights, sparse.csr_array((0, network.size)), bias, low, high, scale, min(finest, scale), cue
     )
 
 
-def _tour_units(distances: Array) -> Units:
+def _tour_units(distances: Array, search_drive: float) -> Units:
     n = len(distances)
-    if n > MAX_CITIES:
-        raise UnsupportedError(f"the tour has {n} cities and the digital models take {MAX_CITIES}; split it")
     off, on = np.zeros(n * n), np.ones(n * n)
 
     def weighted(costs: Array, drive: float, resting: Units | None = None) -> Units:
         return Units(*tours.wiring(costs), drive * on, off, on, 1.0, 1.0, cities=n, resting=resting)
 
     resting = weighted(tours.resting_costs(distances), tours.RESTING_DRIVE)
-    return weighted(tours.search_costs(distances), tours.SEARCH_DRIVE, resting)
+    return weighted(tours.search_costs(distances), search_drive, resting)

@@ -1,0 +1,83 @@
+"""Running several engines beside the circuit on one instance."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
+from hopfield_vlsi.engines.solve import Solution, solve
+from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.problem import Problem
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one engine did. Costs rank answers, lowest first, and are None if no trial was valid.
+
+    `best_rate` is the share of its trials that reached the lowest cost that any engine found.
+    """
+
+    valid_rate: float
+    best_rate: float
+    best_cost: float | None
+    median_cost: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Each engine's `Solution` by name, the circuit's first. Printed, it is a Markdown table."""
+
+    solutions: dict[str, Solution]
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        costs = {
+            name: np.array([answer.cost or 0.0 for answer in solution.answers if answer.valid])
+            for name, solution in self.solutions.items()
+        }
+        lowest = min(each.min(initial=np.inf) for each in costs.values())
+        return {name: _score(self.solutions[name], each, lowest) for name, each in costs.items()}
+
+    def summary(self) -> dict[str, Any]:
+        return {"engines": {name: asdict(score) for name, score in self.scores.items()}}
+
+    def __str__(self) -> str:
+        lines = ["| Engine | Valid | Reached the best | Best cost | Median cost |", "|---|---|---|---|---|"]
+        for name, score in self.scores.items():
+            best, median = ("-" if c is None else f"{c:.7g}" for c in (score.best_cost, score.median_cost))
+            lines.append(f"| {name} | {score.valid_rate:.0%} | {score.best_rate:.0%} | {best} | {median} |")
+        return "\n".join(lines)
+
+
+def compare(
+    problem: Problem | Design, engines: str | Sequence[str] = DIGITAL_ENGINES, trials: int = 16, seed: int = 0
+) -> Comparison:
+    """Solve a problem on the circuit and on each of `engines`.
+
+    The circuit runs on the circuit engines that are named, or else on ``fast``. It keeps the design's
+    hardware imperfections; the digital models, being the reference, run without them.
+    """
+    design, names = Design.of(problem), [engines] if isinstance(engines, str) else list(engines)
+    if design.problem is None:
+        raise InputError(
+            "compare needs a problem, whose answers it can rank; this is a bare network or circuit"
+        )
+    for name in names:
+        if name not in CIRCUIT_ENGINES + DIGITAL_ENGINES:
+            raise unknown("engine", name, CIRCUIT_ENGINES + DIGITAL_ENGINES)
+    circuits = [name for name in names if name in CIRCUIT_ENGINES] or ["fast"]
+    designs = dict.fromkeys(circuits, design) | {
+        name: design.ideal() for name in names if name not in circuits
+    }
+    return Comparison({name: solve(each, name, trials, seed) for name, each in designs.items()})
+
+
+def _score(solution: Solution, costs: np.ndarray, lowest: float) -> Score:
+    if not costs.size:
+        return Score(0.0, 0.0, None, None)
+    reached = np.isclose(costs, lowest, rtol=1e-12, atol=0).sum() / len(solution.answers)
+    return Score(solution.valid_rate, float(reached), float(costs.min()), float(np.median(costs)))
