@@ -37,7 +37,8 @@ def read_tsp(path: str | Path) -> TSP:
                 return parse_tsplib(text)
         table = read_table(path)
         if _is_matrix(table):
-            return _from_matrix(read_matrix(path), table)
+            # An infinite diagonal is usual here, and no other matrix may have one.
+            return _from_matrix(table.values if np.isinf(table.values).any() else read_matrix(path), table)
         return _from_coordinates(table)
 
 
@@ -70,12 +71,16 @@ def _names(value: object) -> list[str]:
 
 
 def _is_matrix(table: Table) -> bool:
-    """Whether it is square but for any numbering. One small enough to be coordinates needs a blank diagonal."""
+    """Whether a table that is square, but for any numbering, holds distances and not a few cities' places."""
     rows, columns = table.values.shape
-    if abs(rows - columns) > 1 or min(rows, columns) < 3 or _axes(table):
+    if abs(rows - columns) > 1 or min(rows, columns) < 3:
         return False
-    diagonal = set(table.values[-3:, -3:].diagonal())
-    return min(rows, columns) > 4 or diagonal in ({0}, {table.values.max()})
+    if table.row_labels and set(table.row_labels) == set(table.column_labels or ()):
+        return True
+    is_wide = min(rows, columns) > 4
+    has_blank_diagonal = set(table.values[-3:, -3:].diagonal()) in ({0}, {table.values.max()})
+    # Cities may be called X and Y too.
+    return (is_wide and has_blank_diagonal) if _axes(table) else (is_wide or has_blank_diagonal)
 
 
 def _from_matrix(given: Any, labels: Table) -> TSP:

@@ -1,4 +1,4 @@
-"""The travelling salesman on a Hopfield network: neuron ``city * n + step`` is on if the city is visited then."""
+"""The travelling salesman on a Hopfield network."""
 
 from hopfield_vlsi.problems.tsp.problem import TSP, Tour
 

@@ -1,5 +1,6 @@
 """An instance of the travelling salesman problem, and the tour that a run's outputs spell."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,7 @@ from hopfield_vlsi.problems.tsp.distances import (
 )
 
 FORMULATIONS = ("annealed", "hopfield-tank", "talavan-yanez")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # A terminal would obey these.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,7 +92,7 @@ class TSP(Problem):
             self,
             coordinates=points,
             distances=matrix,
-            names=None if names is None else tuple(map(str, names)),
+            names=None if names is None else tuple(_CONTROL.sub(" ", str(name)) for name in names),
             formulation=formulation,
             anneal=None if anneal is None else float(numbers("anneal", anneal, "positive")),
             optimum=None if optimum is None else float(numbers("optimum", optimum, "non-negative")),
