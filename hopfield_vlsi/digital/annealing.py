@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_vlsi.digital.settings import Check, count, optional
+from hopfield_vlsi.digital.settings import Check, count
 from hopfield_vlsi.digital.sweeps import NOISE_BITS, THRESHOLD, sweep
 from hopfield_vlsi.digital.units import Units
 from hopfield_vlsi.errors import InputError
@@ -60,19 +60,8 @@ class Block:
         """Make a sweep at each level. Only the first `free` units move, if that is given."""
         rule, (synapses, feeds, bias) = self.dynamics.rule, self.units.packed
         constants, noise = np.array(self.dynamics.constants, np.float32), noise_table(self.dynamics.quantile)
-        levels = levels.astype(np.float32)
-        sweep(
-            rule,
-            constants,
-            levels,
-            synapses,
-            feeds,
-            bias[:free],
-            self.signals,
-            self.hidden,
-            noise,
-            self.stream,
-        )
+        state = self.signals, self.hidden, noise, self.stream
+        sweep(rule, constants, levels.astype(np.float32), synapses, feeds, bias[:free], *state)
 
     def at_rest(self) -> tuple[Array, Mask]:
         """Return where the discrete network goes from here, shape (N, K), and which trials stop there."""
@@ -103,8 +92,10 @@ class Model(ABC):
     _checks: ClassVar[dict[str, Check]] = {}
 
     def __post_init__(self) -> None:
-        for name, check in {"sweeps": count, **self._checks}.items():
-            optional(check)(name, getattr(self, name))
+        checks: dict[str, Check] = {"sweeps": count, **self._checks}
+        for name, check in checks.items():
+            if getattr(self, name) is not getattr(type(self), name):
+                check(name, getattr(self, name))
         if self.schedule is not None and (
             numbers("schedule", self.schedule, "positive").ndim != 1
             or not np.size(self.schedule)
@@ -125,7 +116,7 @@ class Model(ABC):
     def levels(self, units: Units) -> Array:
         if self.schedule is not None:
             return np.asarray(self.schedule)
-        usual = self.tour_sweeps if units.cities else SWEEPS
+        usual = self.tour_sweeps if units.tour else SWEEPS
         return self.default_schedule(units, self.sweeps or round(usual * units.heat))
 
     def start(self, units: Units, trials: int, generator: np.random.Generator) -> Block:
@@ -146,29 +137,34 @@ def anneal(model: Model, subject: Design | Subject, trials: int = 1, seed: int =
     Every run ends at zero temperature, as the discrete network, and is settled if that stops moving.
     The outputs are the network's own rails, shape (trials, N).
     """
-    units, generator = Units.of(subject, model.tour_drive), np.random.default_rng(whole("seed", seed))
-    levels = model.levels(units)
-    stretches = np.array_split(
-        levels, -(-len(levels) // model.reading_interval) if model.reading_interval else 1
-    )
+    units, levels, generator = _prepare(model, subject, seed)
+    # The best of many readings would be the deepest memory, not the one that was cued.
+    interval = model.reading_interval if model.reading_interval and units.cue is None else len(levels)
+    stretches = np.split(levels, range(interval, len(levels), interval))
     x, settled = np.empty((count("trials", trials), units.size)), np.empty(trials, bool)
     for first in range(0, trials, BLOCK):
         size = min(BLOCK, trials - first)
         ends, stopped = _best_reading(model.start(units, size, generator), stretches)
         x[first : first + size], settled[first : first + size] = ends.T[:size], stopped[:size]
     status = np.where(settled, Status.SETTLED, Status.UNSETTLED).astype(np.int8)
-    return Outcomes(units.low + (units.high - units.low) * x, status, np.full(trials, np.nan))
+    return Outcomes(units.outputs(x), status, np.full(trials, np.nan))
 
 
 def watch(model: Model, subject: Design | Subject, seed: int = 0) -> Array:
     """Return trial 0's outputs after each sweep of the schedule, shape (sweeps, N)."""
-    units = Units.of(subject, model.tour_drive)
-    block, levels = model.start(units, 1, np.random.default_rng(whole("seed", seed))), model.levels(units)
-    x = np.empty((len(levels), units.size))
+    units, levels, generator = _prepare(model, subject, seed)
+    block, x = model.start(units, 1, generator), np.empty((len(levels), units.size))
     for t in range(len(levels)):
         block.advance(levels[t : t + 1])
         x[t] = block.x[:, 0]
-    return units.low + (units.high - units.low) * x
+    return units.outputs(x)
+
+
+def _prepare(model: Model, subject: Design | Subject, seed: int) -> tuple[Units, Array, np.random.Generator]:
+    if not isinstance(model, Model):
+        raise InputError(f"the model is {model!r:.60}; give one such as BoltzmannMachine()")
+    units = Units.of(subject, model.tour_drive)
+    return units, model.levels(units), np.random.default_rng(whole("seed", seed))
 
 
 def _best_reading(block: Block, stretches: list[Array]) -> tuple[Array, Mask]:

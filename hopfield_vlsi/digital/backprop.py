@@ -101,7 +101,7 @@ class _Backprop(Supervised):
         if self.momentum == 1:
             raise InputError("momentum is 1, at which nothing is learnt; give less, such as 0.9")
         output = self.output or self._default_output
-        hidden = self._hidden(*X.shape, targets.shape[1])
+        hidden = self._hidden(len(X), X.shape[1], targets.shape[1])
         sizes = np.array([X.shape[1], *hidden, targets.shape[1]])
         curves = np.array([layers.CURVES[name] for name in [self.activation] * len(hidden) + [output]])
         inputs, outputs = self._scaler(X, True), self._scaler(targets, output == "linear")

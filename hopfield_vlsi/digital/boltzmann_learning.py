@@ -57,7 +57,7 @@ class BoltzmannLearner(Learner):
             units = network_units(Network(weights), bias)
             shown = np.vstack([chains[: self.hidden], generator.choice(patterns, BLOCK).T])
             clamped, free = (
-                Block(units, BOLTZMANN, x, stream=generator.integers(2**63)) for x in (shown, chains)
+                Block(units, BOLTZMANN, x, stream=int(generator.integers(2**63))) for x in (shown, chains)
             )
             clamped.advance(levels, free=self.hidden)
             free.advance(levels)

@@ -46,12 +46,13 @@ class TransientlyChaoticNetwork(_ChaoticUnits):
         return Dynamics(CHAOTIC, (self.k, self._alpha(units), self.i0, self.epsilon))
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
-        first, last = (2.6, 1.35) if units.cities else (3.5, 0.5)
+        first, last = (2.6, 1.35) if units.tour else (3.5, 0.5)
         drive = self._alpha(units) * units.scale * units.heat
         return schedules.geometric(first * drive, last * drive, sweeps)
 
     def _alpha(self, units: Units) -> float:
-        return self.alpha or 5.8 * self.epsilon / units.scale
+        # One-way distances have no geometry to steer the units, so they get a stronger, more chaotic search.
+        return self.alpha or (8 if units.tour == "one-way" else 5.8) * self.epsilon / units.scale
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -107,7 +108,7 @@ class InoueNetwork(Model):
 
     a: float = 3.999
     b: float = 3.995
-    epsilon: float = 0.02
+    epsilon: float | None = None
     tour_drive: ClassVar = 0.5
     reading_interval: ClassVar = READING_INTERVAL
     _checks: ClassVar = {"a": positive, "b": positive, "epsilon": positive}
@@ -120,7 +121,7 @@ class InoueNetwork(Model):
             )
 
     def dynamics(self, units: Units) -> Dynamics:
-        return Dynamics(COUPLED_MAPS, (self.a, self.b, self.epsilon))
+        return Dynamics(COUPLED_MAPS, (self.a, self.b, self.epsilon or 0.02 * units.heat))
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
         return schedules.constant(0.02 * units.scale * units.heat, sweeps)

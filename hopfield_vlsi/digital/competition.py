@@ -46,10 +46,10 @@ def lateral_inhibition(activity: ArrayLike) -> Array:
 
 @njit(cache=True)
 def _compete(weights: Array, X: Array, rate: float) -> None:
-    for x in X:
+    for n in range(len(X)):
         # Cosines run from -1 to 1, and activities must be positive.
-        w = weights[_inhibit(2 + weights @ x)]
-        w += competitive(x, w, rate)
+        w = weights[_inhibit(2 + weights @ X[n])]
+        w += competitive(X[n], w, rate)
         w /= max(np.sqrt(w @ w), 1e-300)
 
 
@@ -71,13 +71,16 @@ class CompetitiveLayer(ClusterMixin, Learner):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        X, generator = normalize(self._training_inputs(X)), self._generator()
-        if len(X) < self.n_clusters:
-            raise InputError(f"n_samples = {len(X)} for {self.n_clusters} clusters; give one each at least")
-        weights, _ = kmeans_plusplus(X, self.n_clusters, random_state=generator.integers(2**31))
+        directions: Array = normalize(self._training_inputs(X))
+        generator = self._generator()
+        if len(directions) < self.n_clusters:
+            raise InputError(
+                f"n_samples = {len(directions)} for {self.n_clusters} clusters; give one each at least"
+            )
+        weights, _ = kmeans_plusplus(directions, self.n_clusters, random_state=generator.integers(2**31))
         for rate in np.linspace(self.rate, 0, self.epochs, endpoint=False):
-            _compete(weights, generator.permutation(X), rate)
-        self.weights_, self.labels_ = weights, (X @ weights.T).argmax(axis=1)
+            _compete(weights, generator.permutation(directions), rate)
+        self.weights_, self.labels_ = weights, (directions @ weights.T).argmax(axis=1)
         return self
 
     def predict(self, X: ArrayLike) -> Array:

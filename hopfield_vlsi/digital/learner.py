@@ -41,7 +41,7 @@ class Learner(BaseEstimator):
 
     def _begin_training(self) -> None:
         # Were the training to fail, the old weights would no longer match the rest.
-        vars(self).pop("weights_", None)
+        self.__dict__.pop("weights_", None)
         for name, check in self._checks.items():
             check(name, getattr(self, name))
 
@@ -125,7 +125,7 @@ class Classifier(ClassifierMixin, Supervised):
     def decision_function(self, X: ArrayLike) -> Array:
         """Return the outputs, shape (samples, classes), or (samples,) for two classes."""
         outputs = self._respond(self._inputs(X))
-        return outputs[:, 0] if len(self.classes_) == 2 else outputs
+        return outputs[:, 0] if outputs.shape[1] < len(self.classes_) else outputs
 
     def predict(self, X: ArrayLike) -> Array:
         scores = self.decision_function(X)

@@ -58,7 +58,7 @@ class Perceptron(Classifier, LinearLayer):
         mistakes: list[int] = []
         while len(mistakes) < self.epochs and 0 not in mistakes[-1:]:
             _present(weights, X, targets, generator.permutation(len(X)), float(self.rate), True)
-            mistakes.append(np.count_nonzero((X @ weights.T > 0) != (targets > 0)))
+            mistakes.append(int(np.sum((X @ weights.T > 0) != (targets > 0))))
             if mistakes[-1] == min(mistakes):
                 self.weights_ = weights.copy()
         self.mistakes_, self.converged_ = np.array(mistakes), mistakes[-1] == 0

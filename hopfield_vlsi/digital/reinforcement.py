@@ -22,9 +22,9 @@ def _chances(weights: Array, x: Array) -> Array:
 
 @njit(cache=True)
 def _reinforce(weights: Array, X: Array, actions: Array, rewards: Array, rate: float, penalty: float) -> None:
-    for n, x in enumerate(X):
-        for unit, p in enumerate(_chances(weights, x)):
-            weights[unit] += reward_penalty(x, actions[n, unit], p, rewards[n], rate, penalty)
+    for n in range(len(X)):
+        for unit, p in enumerate(_chances(weights, X[n])):
+            weights[unit] += reward_penalty(X[n], actions[n, unit], p, rewards[n], rate, penalty)
 
 
 @njit(cache=True)

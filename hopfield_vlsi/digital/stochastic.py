@@ -35,8 +35,8 @@ BOLTZMANN = Dynamics(THRESHOLD, quantile=_logistic_quantile)
 
 
 def _temperatures(units: Units, usual: tuple[float, float], tour: tuple[float, float]) -> tuple[float, float]:
-    """Scale a first and last temperature to the instance: the units should go from moving freely to frozen."""
-    hot, cold = tour if units.cities else usual
+    """Scale a first and last temperature to the instance, to take the units from free to frozen."""
+    hot, cold = tour if units.tour else usual
     return hot * units.scale * units.heat, cold * units.finest * units.heat
 
 
@@ -122,4 +122,4 @@ def sample(
     for first in range(0, samples, BLOCK):
         block.advance(between)
         x[first : first + BLOCK] = block.x.T[: samples - first]
-    return units.low + (units.high - units.low) * x
+    return units.outputs(x)

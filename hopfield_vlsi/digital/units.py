@@ -37,8 +37,8 @@ class Units:
         A typical net input, and the smallest difference in one that matters. Defaults are scaled from these.
     cue : (N,) array or None
         The x that every trial starts from; None for random starts.
-    cities : int
-        0 unless the units spell a tour.
+    tour : {"two-way", "one-way"} or None
+        Whether the units spell a tour, and if so whether its distances are symmetric.
     resting : Units or None
         Other weights to come to rest under.
     """
@@ -51,19 +51,19 @@ class Units:
     scale: float
     finest: float
     cue: Array | None = None
-    cities: int = 0
+    tour: str | None = None
     resting: "Units | None" = None
 
     @classmethod
     def of(cls, given: Design | Subject, tour_drive: float = 1.0) -> "Units":
         design = Design.of(given)
-        if effects := design.hardware.effects():
+        if effects := design.effects():
             raise UnsupportedError(
-                f"a digital model has no {', '.join(effects)}; remove that from the hardware, "
+                f"a digital model has no {', '.join(effects)}; remove that from the design, "
                 "or use the fast, ode or ngspice engine"
             )
         if isinstance(design.problem, TSP):
-            return _tour_units(design.problem.distances, tour_drive)
+            return _tour_units(design.problem, tour_drive)
         network, transient = design.model, design.transient
         if not isinstance(network, Network):
             raise UnsupportedError("a digital model takes weights, not parts; give a network or a problem")
@@ -79,6 +79,10 @@ class Units:
     @property
     def heat(self) -> float:
         return 1.0 if self.cue is None else CUED_HEAT
+
+    def outputs(self, x: Array) -> Array:
+        """Return the network's outputs for x of shape (..., N)."""
+        return self.low + (self.high - self.low) * x
 
     def signals(self, x: Array) -> Array:
         """Return outputs of shape (N, K) with the pools below them, in single precision."""
@@ -132,12 +136,12 @@ def network_units(network: Network, bias: Array, cue: Array | None = None) -> Un
     )
 
 
-def _tour_units(distances: Array, search_drive: float) -> Units:
-    n = len(distances)
-    off, on = np.zeros(n * n), np.ones(n * n)
+def _tour_units(problem: TSP, search_drive: float) -> Units:
+    distances, tour = problem.distances, "two-way" if problem.symmetric else "one-way"
+    off, on = np.zeros(distances.size), np.ones(distances.size)
 
     def weighted(costs: Array, drive: float, resting: Units | None = None) -> Units:
-        return Units(*tours.wiring(costs), drive * on, off, on, 1.0, 1.0, cities=n, resting=resting)
+        return Units(*tours.wiring(costs), drive * on, off, on, 1.0, 1.0, tour=tour, resting=resting)
 
     resting = weighted(tours.resting_costs(distances), tours.RESTING_DRIVE)
     return weighted(tours.search_costs(distances), search_drive, resting)

@@ -10,8 +10,10 @@ import numpy as np
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.engines.solve import Solution, solve
 from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Problem
+from hopfield_vlsi.model.shown import Shown
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Shown):
     """Each engine's `Solution` by name, the circuit's first. Printed, it is a Markdown table."""
 
     solutions: dict[str, Solution]
@@ -76,7 +78,7 @@ def compare(
     return Comparison({name: solve(each, name, trials, seed) for name, each in designs.items()})
 
 
-def _score(solution: Solution, costs: np.ndarray, lowest: float) -> Score:
+def _score(solution: Solution, costs: Array, lowest: float) -> Score:
     if not costs.size:
         return Score(0.0, 0.0, None, None)
     reached = np.isclose(costs, lowest, rtol=1e-12, atol=0).sum() / len(solution.answers)

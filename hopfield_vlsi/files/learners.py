@@ -53,7 +53,7 @@ def load_model(path: str | Path) -> Any:
 
 
 def _classes() -> dict[str, type]:
-    public = (getattr(digital, name) for name in digital.__all__)
+    public = (getattr(digital, name) for name in dir(digital))
     learners = [each for each in public if isinstance(each, type) and issubclass(each, Learner)]
     return {each.__name__: each for each in (*learners, Pipeline, PCA, StandardScaler, MinMaxScaler)}
 

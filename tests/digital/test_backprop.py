@@ -125,7 +125,7 @@ def test_momentum_and_weight_decay_follow_their_equation():
     first = -0.01 * np.array([4 + 0.5, 2])
     w, b = np.array([1, 0]) + first
     second = 0.9 * first - 0.01 * np.array([2 * (2 * w + b) + 0.5 * w, 2 * w + b + 0.5 * b])
-    assert weights == pytest.approx([w, b] + second)
+    assert weights == pytest.approx(np.array([w, b]) + second)
 
 
 def test_decay_shrinks_the_weights_and_noise_smooths_the_fit():

@@ -45,7 +45,7 @@ def test_a_lone_unit_of_the_network_is_aiharas_neuron():
 def test_nozawas_network_is_hopfields_equation_in_euler_steps():
     weights, bias = np.array([[0, 0.3], [-0.2, 0]]), np.array([0.1, -0.05])
     model = NozawaNetwork(step=0.2, epsilon=0.5, schedule=schedules.constant(1.5, 30))
-    x = watch(model, Network(weights, bias, activation="logistic"))
+    x = watch(model, Design(Network(weights, bias, activation="logistic"), Transient(1.0)))
     u = 0.5 * np.log(x / (1 - x))
     # Unit 0 is updated first, so it sees the whole of the previous sweep.
     drift = -u[:-1, 0] + x[:-1] @ weights[0] + bias[0] - 1.5 * (x[:-1, 0] - 0.5)

@@ -10,6 +10,7 @@ from hopfield_vlsi.digital import (
     SelfOrganizingMap,
     lateral_inhibition,
 )
+from hopfield_vlsi.digital.som import NEIGHBOURHOODS, _organise
 
 SQUARE = np.random.default_rng(0).random((1000, 2))
 
@@ -50,8 +51,6 @@ def test_a_sheet_unfolds_over_a_square(neighbourhood):
 
 @pytest.mark.parametrize(("neighbourhood", "moved"), [("round", 5), ("square", 9), ("hexagonal", 7)])
 def test_the_shape_of_a_neighbourhood(neighbourhood, moved):
-    from hopfield_vlsi.digital.som import NEIGHBOURHOODS, _organise
-
     places = SelfOrganizingMap(5, 5, neighbourhood=neighbourhood, steps=1).fit(SQUARE).places_.T.copy()
     weights = np.eye(25)[[12]] / 2
     shape, once = NEIGHBOURHOODS.index(neighbourhood), np.ones(1)

@@ -98,6 +98,7 @@ def test_what_a_model_cannot_represent_is_refused_by_name(design, message):
         ({"schedule": [1, np.nan]}, r"schedule\[1\] is nan"),
         ({"schedule": [1], "sweeps": 5}, "either that or sweeps"),
         ({"k": 1.5}, "k is 1.5"),
+        ({"epsilon": None}, "epsilon is None"),
     ],
 )
 def test_bad_settings_are_named(settings, message):
