@@ -70,9 +70,7 @@ def main():
         print("| Neurons | Faults named | Innocent parts blamed | Findings when healthy |\n|---|---|---|---|")
         for size in 16, 64:
             print(faults_row(size, path, random))
-        print(
-            "\n| Synapses | Flattening, CPU s | Whole audit, CPU s | Microseconds a synapse |\n|---|---|---|---|"
-        )
+        print("\n| Synapses | Flattening, CPU s | Audit, CPU s | Microseconds a synapse |\n|---|---|---|---|")
         for size in 112, 158, 224, 317:
             print(time_row(size, path, random))
 

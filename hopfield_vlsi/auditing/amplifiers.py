@@ -11,7 +11,7 @@ from hopfield_vlsi.auditing.curves import EXACT, Curve, best_fit
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.auditing.rows import Term
-from hopfield_vlsi.auditing.scaling import Scaling
+from hopfield_vlsi.auditing.scaling import Scaling, amplifier_swing
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
@@ -77,9 +77,7 @@ def _curve_errors(
     j, law = output.neuron or 0, curve.shape.law.name
     gain, offset = design.gain[j] / scaling.volts[j], design.offset[j] * scaling.volts[j]
     swing = design.swing * scaling.swing
-    # Where only the inverting output feeds synapses, its curve holds the inverter's gain too.
-    measured_gain = curve.gain
-    measured_swing = abs(curve.swing) / (design.amplifier.inverter_gain if curve.swing < 0 else 1)
+    measured_gain, measured_swing = curve.gain, amplifier_swing(curve, design)
     if not curve.shape.saturates:
         measured_gain, measured_swing = curve.gain * measured_swing / swing, swing
     shape = _Error(curve.misfit, tolerances.parts, f"is {curve.misfit:.1%} of its swing from the {law} law")

@@ -74,7 +74,8 @@ def audit(
     notes = [*found.notes, *_notes(best, bench.design)]
     if best.design is not nominal:
         notes.append(f"compared with chip {chip} of seed {seed}")
-    return Audit(bench.design, best, check_transient(found, best.design, tolerances, seed), scales, notes)
+    transient = check_transient(found, best.design, tolerances, seed)
+    return Audit(bench.design, best, transient, scales, notes, seed, chip)
 
 
 def _at_rest(circuit: Circuit, run: Transient) -> Circuit:

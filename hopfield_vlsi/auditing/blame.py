@@ -6,9 +6,10 @@ from functools import cached_property
 from math import isclose
 from typing import NamedTuple
 
+from quantiphy import Quantity
+
 from hopfield_vlsi.auditing.rows import Term, total
 from hopfield_vlsi.auditing.tolerances import Tolerances, rounding
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.spice.listing import Element
 from hopfield_vlsi.verification.finding import Finding
 
@@ -30,7 +31,7 @@ class Role(NamedTuple):
         return Finding(element, message, self.neuron, self.source, ambiguous)
 
     def amount(self, value: float) -> str:
-        return si(1 / value, "Ohm") if self.unit == "S" and value else si(value, self.unit)
+        return _precisely(1 / value, "Ohm") if self.unit == "S" and value else _precisely(value, self.unit)
 
 
 class _Suspect(NamedTuple):
@@ -155,6 +156,11 @@ def _suspects(terms: Sequence[Term], wanted: float, slack: float) -> list[_Suspe
     return suspects
 
 
+def _precisely(value: float, unit: str) -> str:
+    """Enough digits to show an error as small as the tolerance."""
+    return str(Quantity(value, unit).render(prec=4))
+
+
 def _near(suspect: _Suspect, value: float) -> bool:
     return isclose(suspect.right_value, value, rel_tol=min(0.15 * abs(suspect.ratio - 1), 0.005))
 
@@ -169,7 +175,7 @@ def _accuse(role: Role, suspect: _Suspect, terms: Sequence[Term], wanted: float)
     if part.value is None:
         complaint = f"makes it {role.amount(total(terms))} for {role.amount(wanted)}"
         return role.finding(part.name, f"{part.name}, {role.label}, {complaint}")
-    written, right = (si(value, _UNITS[part.kind]) for value in (part.value, suspect.right_value))
+    written, right = (_precisely(value, _UNITS[part.kind]) for value in (part.value, suspect.right_value))
     written += f" with m={part.copies:g}" * (part.copies != 1)
     excess = suspect.right_value and part.value / suspect.right_value - 1
     if not ratio:

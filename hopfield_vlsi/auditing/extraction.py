@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from statistics import median_low
@@ -25,6 +26,7 @@ from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.spice.dialects import needs_pspice, translated
 from hopfield_vlsi.spice.foreign import read_deck
 from hopfield_vlsi.spice.listing import flatten
@@ -34,10 +36,11 @@ _NESTED_MULTIPLIER = re.compile(r" m= *(?!1(\.0*(e\+00)?)? )\S+ .*\bm=")
 
 
 @dataclass(frozen=True, eq=False)
-class Extraction:
+class Extraction(Shown):
     """The parts of a netlist, neuron by neuron. `notes` says how our copy differs from the file."""
 
     path: Path
+    netlist_hash: str
     probe: Probe
     survey: Survey
     rows: list[Row]
@@ -120,7 +123,7 @@ class Extraction:
         }
 
     def _leaks(self) -> list[float]:
-        """A pair of resistors from both outputs of one neuron loads a passive node more than its net weight."""
+        """Resistors from both outputs of one neuron load a passive node more than their net weight."""
         leaks = np.array([total(row.leak + row.loading) for row in self.rows])
         if self.wiring.topology == "passive":
             spare = [sum(map(row.siemens, row.synapses)) for row in self.rows] - abs(self.conductance).sum(
@@ -160,7 +163,7 @@ def extract_like(
 ) -> Extraction:
     """A `design` supplies the size and the laws, and tells a dead amplifier from a supply."""
     deck, held = at_rest(translated(read_deck(path)), without_currents=noisy)
-    notes = []
+    digest, notes = sha256(path.read_bytes()).hexdigest(), []
     if deck.removed:
         notes.append(f"worked on a copy of the netlist without its {', '.join(sorted(deck.removed))}")
     if held:
@@ -180,7 +183,7 @@ def extract_like(
         found = survey(probe, design)
         if design:
             found = replace(found, outputs=with_columns_recognised(wiring, found.outputs, design))
-        return Extraction(path, probe, found, read_rows(wiring, found, tolerances), notes)
+        return Extraction(path, digest, probe, found, read_rows(wiring, found, tolerances), notes)
 
 
 def _measured(value: float) -> float:

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count, takewhile
+from itertools import count, takewhile, zip_longest
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import read_text
 from hopfield_vlsi.spice.dialects import spelled
-from hopfield_vlsi.spice.listing import GROUND, Element
+from hopfield_vlsi.spice.listing import GROUND, Element, number
 
 Nodes = str | Path | Sequence[str | Sequence[str]] | None
 """Patterns such as ``"sum{i}"`` or ``"sum{i},out{i}"``, a map file, or each neuron's input and outputs."""
@@ -108,21 +110,39 @@ def _from_patterns(text: str, names: _Names) -> list[Neuron]:
 
 
 def _from_rows(given: Sequence[str | Sequence[str]], names: _Names) -> list[Neuron]:
-    rows = [[row] if isinstance(row, str) else [str(cell) for cell in row] for row in given if len(row)]
-    named = [k for k, row in enumerate(rows) if any(map(names.find, row[:2]))]
+    """Titles, headers and columns of remarks name no node. A header may say which column is the input."""
+    lines = [[row] if isinstance(row, str) else [str(cell) for cell in row] for row in given if len(row)]
+    named = [k for k, row in enumerate(lines) if any(map(names.find, row))]
     if not named:
         raise InputError("the map names no node of the netlist; give one input node a line")
-    rows = rows[named[0] : named[-1] + 1]  # titles, headers and footers name no node
-    numbers = [int(row[0]) for row in rows if len(row) > 1 and row[0].isdecimal()]
-    if any(sorted(numbers) == list(range(first, first + len(rows))) for first in (0, 1)):
-        rows = [row[1:] for _, row in sorted(zip(numbers, rows, strict=True))]
-    neurons = []
-    for row in rows:
-        if missing := [cell for cell in row if not names.find(cell)]:
+    rows, header = lines[named[0] : named[-1] + 1], lines[named[0] - 1] if named[0] else []
+    columns = dict(enumerate(zip_longest(*rows, fillvalue="")))
+    index = next((k for k, cells in columns.items() if len(columns) > 1 and _is_numbering(cells)), None)
+    order = (
+        range(len(rows))
+        if index is None
+        else np.argsort([number(c.lower()) or 0 for c in columns.pop(index)])
+    )
+    if index is None and any(cell.isdecimal() and not names.find(cell) for cell in columns[0]):
+        raise InputError("the map's first column must number each neuron once, from 0 or from 1")
+    inputs = [k for k, word in enumerate(header) if word.lower().startswith("input")]
+    kept = [
+        columns[k] for k in sorted(columns, key=lambda k: k not in inputs) if any(map(names.find, columns[k]))
+    ]
+    return [_neuron([cells[row] for cells in kept], names) for row in order]
+
+
+def _is_numbering(cells: Sequence[str]) -> bool:
+    numbers = set(map(number, (cell.lower() for cell in cells if cell[-1:].isdecimal())))
+    return any(numbers == set(range(first, first + len(cells))) for first in (0, 1))
+
+
+def _neuron(cells: list[str], names: _Names) -> Neuron:
+    first, *outputs = cells or [""]
+    for cell in first, *filter(None, outputs):
+        if not names.find(cell):
             raise InputError(
-                f"the map names {missing[0]!r}, which is no node of the netlist; give one neuron a line: "
+                f"the map names {cell!r}, which is no node of the netlist; give one neuron a line: "
                 "its number if you like, its input node, and any outputs"
             )
-        first, *outputs = (str(names.find(cell)) for cell in row)
-        neurons.append(Neuron(first, tuple(outputs)))
-    return neurons
+    return Neuron(str(names.find(first)), tuple(str(names.find(cell)) for cell in outputs if cell))

@@ -11,6 +11,7 @@ from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.transient import TransientCheck
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.result import Verdict
@@ -20,7 +21,7 @@ _SLOW = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Audit:
+class Audit(Shown):
     """`scales` are those in which the netlist realises a network; None for a design that gives its parts."""
 
     design: Design
@@ -28,6 +29,8 @@ class Audit:
     transient: TransientCheck
     scales: Scales | None
     notes: list[str]
+    seed: int
+    chip: int
 
     @property
     def extraction(self) -> Extraction:
@@ -56,7 +59,7 @@ class Audit:
             return "fail", findings[0].message + f" (and {len(findings) - 1} more)" * (len(findings) > 1)
         if (error := self.comparison.amplifiers.shared_error) > self.comparison.tolerances.curve:
             return "inconclusive", (
-                f"the other parts match and the amplifiers are alike, but their curve is {error:.1%} from the "
+                f"the parts match and the amplifiers are alike, but their curve is {error:.1%} from the "
                 "design's; characterize the neuron, or allow that with --curve-tolerance"
             )
         circuit = self.comparison.design
@@ -66,7 +69,7 @@ class Audit:
         )
         if self.transient.lag > 2 * allowed + _SLOW * tau and not amplifier.slew_rate:
             return "inconclusive", (
-                f"every part matches, but the amplifiers lag by {si(self.transient.lag, 's')} for a time "
+                f"the parts match, but the amplifiers lag by {si(self.transient.lag, 's')} for a time "
                 f"constant of {si(tau, 's')}; give the design their amplifier_bandwidth, and verify it"
             )
         return "pass", "every part matches the design, and ngspice's currents match the parts"
@@ -76,6 +79,7 @@ class Audit:
         return {
             "name": self.design.name,
             "netlist": str(self.extraction.path),
+            "netlist_sha256": self.extraction.netlist_hash,
             "verdict": self.verdict,
             "reason": self.reason,
             "findings": [asdict(finding) for finding in self.findings],

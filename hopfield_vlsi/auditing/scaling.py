@@ -10,6 +10,7 @@ from statistics import median_low
 
 import numpy as np
 
+from hopfield_vlsi.auditing.curves import Curve
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.model.arrays import Array
@@ -56,12 +57,20 @@ def decay(circuit: Circuit) -> Array:
     return circuit.node_conductance if circuit.topology == "passive" else 1 / circuit.leak_resistance
 
 
+def amplifier_swing(curve: Curve, design: Circuit) -> float:
+    """Where only the inverting output feeds synapses, its curve holds the inverter's gain too."""
+    return curve.swing if curve.swing > 0 else -curve.swing / design.amplifier.inverter_gain
+
+
 def infer(
     found: Extraction, totals: Totals, design: Circuit, wanted: Totals, tolerances: Tolerances
 ) -> Scaling:
     curves, size = found.amplifiers, design.size
     leeway = tolerances.leeway(found.misfit)
-    swing = median_low([abs(c.swing) / design.swing for c in curves.values() if c.shape.saturates] or [1.0])
+    swings = [
+        amplifier_swing(curve, design) / design.swing for curve in curves.values() if curve.shape.saturates
+    ]
+    swing = median_low(swings or [1.0])
     gains = np.array([curves[j].gain if j in curves else np.nan for j in range(size)])
     synapses = _synapse_votes(found, design)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -86,8 +86,12 @@ class SignalPaths:
         links = [(after, (part,)) for part in wiring.devices.get(node, []) for after in pins(part)]
         if wiring.topology != "passive" or node not in wiring.neuron_at:
             beyond = wiring.resistors[node].items()
-            links += [(after, tuple(b.elements)) for after, b in beyond if after not in wiring.neuron_at]
+            links += [(after, tuple(b.elements)) for after, b in beyond if self._can_follow(after)]
         return (link for link in links if link[0] not in wiring.supplies and link[0] not in wiring.neuron_at)
+
+    def _can_follow(self, node: str) -> bool:
+        """No signal reaches a source's output, or another neuron, through a resistor."""
+        return node not in self._wiring.neuron_at and not self._wiring.is_driven(node)
 
     def _around(self, output: str, outputs: set[str]) -> list[Element]:
         """Every part between an output and the nodes that bound its stage."""

@@ -6,8 +6,7 @@ import numpy as np
 
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.result import Audit
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.units import si, span
 
 _UNSEEN_LAG = 1e-3  # time constants
 
@@ -26,9 +25,9 @@ def audit_facts(result: Audit) -> dict[str, str | None]:
         "amplifier lag": si(transient.lag, "s") if transient.lag > _UNSEEN_LAG * tau else "too small to see",
     }
     if scales := result.scales:
-        facts["node volts per unit"] = _span(scales.volts, "V")
+        facts["node volts per unit"] = span(scales.volts, "V")
         facts["output volts per unit"] = si(scales.output_volts, "V")
-        facts["ohms for a unit weight"] = _span(scales.output_volts / scales.amperes, "Ohm")
+        facts["ohms for a unit weight"] = span(scales.output_volts / scales.amperes, "Ohm")
     return facts
 
 
@@ -36,11 +35,11 @@ def extraction_facts(result: Extraction) -> dict[str, str | None]:
     circuit: Any = result.design.model
     laws = ", ".join(dict.fromkeys(population.activation for population in circuit.activation.populations))
     return _netlist_facts(result) | {
-        "synapse resistance": _span(1 / np.abs(circuit.conductance.data), "Ohm"),
-        "leak resistance": _span(circuit.leak_resistance, "Ohm"),
-        "capacitance": _span(circuit.capacitance, "F"),
-        "bias current": _span(circuit.bias_current, "A"),
-        "amplifiers": f"{laws}, gain {_span(circuit.gain, '/V')}, swing {si(circuit.swing, 'V')}",
+        "synapse resistance": span(1 / np.abs(circuit.conductance.data), "Ohm"),
+        "leak resistance": span(circuit.leak_resistance, "Ohm"),
+        "capacitance": span(circuit.capacitance, "F"),
+        "bias current": span(circuit.bias_current, "A"),
+        "amplifiers": f"{laws}, gain {span(circuit.gain, '/V')}, swing {si(circuit.swing, 'V')}",
     }
 
 
@@ -51,14 +50,6 @@ def _netlist_facts(found: Extraction) -> dict[str, str | None]:
         "neurons": f"0 ({wiring.summing[0]}) to {wiring.size - 1} ({wiring.summing[-1]}), {wiring.topology}",
         "synapses": f"{found.conductance.nnz:,}",
     }
-
-
-def _span(values: Array, unit: str) -> str:
-    finite = values[np.isfinite(values)]
-    ends = (
-        dict.fromkeys(si(value, unit) for value in (finite.min(), finite.max())) if finite.size else ["none"]
-    )
-    return " to ".join(ends)
 
 
 def _percent(share: float) -> str:

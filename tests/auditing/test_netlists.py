@@ -15,6 +15,7 @@ from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.transient import Transient
 from tests.auditing.drawing import Drawing, random_network, scaled_by_hand
 
@@ -54,6 +55,12 @@ def test_our_own_netlists_are_healthy(tmp_path, topology, effects):
     design = built(topology, **effects)
     result = audit(design, own(tmp_path, design))
     assert (result.verdict, result.extraction.wiring.topology) == ("pass", topology)
+
+
+@pytest.mark.parametrize("weights", [[[0]], [[1]], [[0, -1], [0, 0]]])
+def test_the_smallest_integrators_are_healthy(tmp_path, weights):
+    design = built("virtual-ground", Network(weights), output_resistance=50, inverter_gain_error=0.005)
+    assert audit(design, own(tmp_path, design)).verdict == "pass"
 
 
 @pytest.mark.parametrize("name", ["adc", "lp", "maxcut"])
@@ -183,6 +190,7 @@ def test_extraction_says_what_the_design_leaves_out(tmp_path):
     "text",
     [
         "sum1\nsum2\nsum3\n",
+        "output\tinput\tneuron\tremark\nout2\tsum2\t1.0\tchecked\nout1\tsum1\t0.0\nout3\tsum3\t2.0\n",
         "My chip\n\nneuron;input;output\n3;SUM3;out3\n1;SUM1;out1\n2;SUM2;out2\n",
         '# comment\r\n0,"sum1"\r\n1,"sum2"\r\n2,"sum3" # last\r\n',
     ],
@@ -201,6 +209,7 @@ def test_map_files(tmp_path, drawn, edited, text):
         ("out{i}", "a source holds out1"),
         (["sum1", "sum2"], "2 input nodes were found"),
         (["sum1", "sun2", "sum3"], "'sun2', which is no node"),
+        ([["1", "sum1"], ["1", "sum2"], ["3", "sum3"]], "number each neuron once"),
         (["sum1", "sum1", "sum3"], "same input node"),
     ],
 )
