@@ -15,8 +15,8 @@ from hopfield_vlsi.engines.run import simulate
 from hopfield_vlsi.engines.solve import Solution, solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cities import read_tsp
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.problems.tsp import TSP, Tour
+from hopfield_vlsi.report.answer_wording import run_facts, tour_facts
 
 
 def tsp(
@@ -61,14 +61,14 @@ def tsp(
     tours = cast(list[Tour], solution.answers)
     summary = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}
     summary |= _score(problem, tours) | solution.summary()
-    if two_opt:
-        improved = [problem.two_opt(tour) for tour in tours]
+    improved = [problem.two_opt(tour) for tour in tours] if two_opt else []
+    if improved:
         summary["after_two_opt"] = _score(problem, improved) | {"trials": [t.summary() for t in improved]}
     if animation:
         from hopfield_vlsi.report.tsp import save_tour_animation
 
         save_tour_animation(problem, simulate(design, engine, seed), animation)
-    output.emit(solution, seed, lambda: _show(problem, solution, summary), summary)
+    output.emit(solution, seed, lambda: _show(problem, solution, improved), summary)
     return int(solution.best is None)
 
 
@@ -83,33 +83,8 @@ def _score(problem: TSP, tours: Sequence[Tour]) -> dict[str, Any]:
     }
 
 
-def _show(problem: TSP, solution: Solution, summary: dict[str, Any]) -> None:
-    invalid = next((answer.reason for answer in solution.answers if not answer.valid), None)
-    facts = {
-        "valid trials": f"{sum(a.valid for a in solution.answers)} of {len(solution.answers)}",
-        "first invalid trial": invalid,
-        "simulated time per run": solution.circuit_time and si(solution.circuit_time, "s"),
-        "parts": ", ".join(f"{n:,} {part.replace('_', ' ')}" for part, n in summary["parts"].items() if n),
-    }
-    show_facts(_facts(problem, summary) | facts, f"{solution.design.name} on {solution.engine}")
-    if "after_two_opt" in summary and solution.best:
-        show_facts(
-            _facts(problem, summary["after_two_opt"]), "After digital 2-opt (not the circuit's result)"
-        )
-
-
-def _facts(problem: TSP, score: dict[str, Any]) -> dict[str, object]:
-    best, optimum = score["best"], problem.least_cost
-    if best is None:
-        return {"best tour": "none"}
-
-    def length(value: float) -> str:
-        return f"{value:.8g}" + (f" ({round(value / optimum - 1, 4) + 0.0:+.2%})" if optimum else "")
-
-    names = problem.names or range(problem.cities)
-    return {
-        "best tour": ", ".join(str(names[city]) for city in best["tour"]),
-        "best length": length(best["length"]),
-        "median valid length": length(score["median_length"]),
-        "optimum": optimum and f"{optimum:.8g}, reached in {score['optimal_rate']:.0%} of trials",
-    }
+def _show(problem: TSP, solution: Solution, improved: Sequence[Tour]) -> None:
+    facts = tour_facts(problem, cast(list[Tour], solution.answers)) | run_facts(solution)
+    show_facts(facts, f"{solution.design.name} on {solution.engine}")
+    if improved and solution.best:
+        show_facts(tour_facts(problem, improved), "After digital 2-opt (not the circuit's result)")

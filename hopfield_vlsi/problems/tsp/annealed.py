@@ -69,13 +69,14 @@ def _cooling(hot: float, n: int, ramp: float, tau: float) -> Transient:
     progress = np.linspace(0, 1, _KNOTS)
     # Slowest at first, while the outline of the tour is being chosen.
     temperatures = hot * (FROZEN / hot) ** (1 - (1 - progress) ** 0.6)
-    times = np.append(progress * ramp, ramp + QUENCH * tau)
+    interval = ramp / (_KNOTS - 1)
+    times = np.append(np.arange(_KNOTS) * interval, ramp + QUENCH * tau)
     return Transient(
         initial=-hot * np.log(n - 1),
         stop=times[-1] + HOLD * tau,
         gain=Schedule(times, COLD / np.append(temperatures, COLD)),
         noise=Schedule(times[:-1], NOISE * np.append(temperatures[:-1], 0)),
-        noise_interval=times[1],
+        noise_interval=interval,
         jitter=0.1 * hot / COLD,
     )
 

@@ -52,14 +52,14 @@ class TourWeights(StructuredWeights):
 
     def apply(self, v: Array) -> Array:
         # Even sums and shifts are matrix products here: BLAS does them sooner than NumPy's short loops.
+        # Each run has products of its own, so its rounding does not depend on the runs beside it.
         n = len(self.costs)
         own, columns, *pairs = self._factors[v.dtype == np.float32]
         grid = v.reshape(-1, n, n)
-        rows = grid.reshape(-1, n)
-        currents = (rows @ own).reshape(grid.shape)
+        currents = grid @ own
         currents += columns @ grid
         for cities, steps in zip(pairs[::2], pairs[1::2], strict=True):
-            currents += cities @ (rows @ steps).reshape(grid.shape)
+            currents += cities @ (grid @ steps)
         return currents.reshape(v.shape)
 
     @cached_property
