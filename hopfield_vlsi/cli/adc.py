@@ -1,8 +1,6 @@
 """The ``adc`` command."""
 
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from hopfield_vlsi.cli.annealing import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, show_facts
@@ -11,10 +9,9 @@ from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.problems.adc import ADC
+from hopfield_vlsi.report.answer_wording import conversion_facts, transfer_facts
 from hopfield_vlsi.studies.stimuli import stimulated
-from hopfield_vlsi.studies.transfer import UNSETTLED, TransferCurve, transfer_curve
-
-_LISTED = 64
+from hopfield_vlsi.studies.transfer import transfer_curve
 
 
 def adc(
@@ -49,7 +46,7 @@ def adc(
     if input is not None:
         return _convert(loaded, input, engine, seed, output)
     curve = transfer_curve(loaded, engine, points_per_code, engine in CIRCUIT_ENGINES, seed)
-    output.emit(curve, seed, lambda: _show(curve))
+    output.emit(curve, seed, lambda: show_facts(transfer_facts(curve), f"converter on {engine}"))
     return int(curve.wrong.size > 0)
 
 
@@ -58,30 +55,6 @@ def _convert(design: Design, input: float, engine: str, seed: int, output: Outpu
     solution = solve(stimulated(design, design.problem.with_input(input)), engine, 1, seed)
     answer = solution.answers[0].summary()
     right = solution.problem.is_right(solution.answers[0])
-    facts = {
-        "input": input,
-        "code": answer["reason"] or answer["code"],
-        "nearest code": "yes" if right else "no",
-    }
+    facts = conversion_facts(solution)
     output.emit(solution, seed, lambda: show_facts(facts), {"engine": engine, **answer, "right": right})
     return int(not right)
-
-
-def _show(curve: TransferCurve) -> None:
-    points = len(curve.inputs)
-    facts = {
-        "inputs right": f"{points - curve.wrong.size} of {points}",
-        "codes": _listed(curve.codes) + " (-1 did not settle)" * (UNSETTLED in curve.codes),
-        "wrong at": _listed(curve.wrong) if curve.wrong.size else None,
-    }
-    if curve.rising is not None and curve.falling is not None:
-        facts |= {
-            "no reset, rising": _listed([code for code, _ in groupby(curve.rising)]),
-            "no reset, falling": _listed([code for code, _ in groupby(curve.falling[::-1])]),
-            "hysteresis": f"up to {curve.hysteresis} LSB",
-        }
-    show_facts(facts, f"converter on {curve.engine}")
-
-
-def _listed(values: Any) -> str:
-    return " ".join(f"{value:g}" for value in values[:_LISTED]) + " ..." * (len(values) > _LISTED)

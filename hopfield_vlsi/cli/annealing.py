@@ -1,11 +1,9 @@
 """What the commands for problems share: a design in place of a data file, and the report on annealed runs."""
 
 from collections.abc import Callable
-from math import isfinite
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.shared import Output, show_facts
@@ -15,8 +13,8 @@ from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Problem
-from hopfield_vlsi.model.units import si
-from hopfield_vlsi.studies.chance import Chance, chance_of_optimum
+from hopfield_vlsi.report.answer_wording import best_facts, chance_facts, run_facts
+from hopfield_vlsi.studies.chance import chance_of_optimum
 
 Optimum = Annotated[float | None, Parameter(help="The best value known, to count successes against.")]
 Anneal = Annotated[float | None, Parameter(help="Length of the gain ramp in time constants; by default 250.")]
@@ -47,28 +45,10 @@ def report(solution: Solution, output: Output) -> int:
     """Print the best answer and the chance of the optimum. The exit status is 1 if no trial is valid."""
     chance = chance_of_optimum(solution)
     summary = {"chance_of_optimum": chance.summary()} | solution.summary()
-    output.emit(solution, solution.seed, lambda: _show(solution, chance), summary)
+    output.emit(solution, solution.seed, lambda: _show(solution), summary)
     return int(solution.best is None)
 
 
-def _show(solution: Solution, chance: Chance) -> None:
-    if solution.best is None:
-        best = {"result": f"no valid trial; in the first, {solution.answers[0].reason}"}
-    else:
-        fields = [(k, v) for k, v in vars(solution.best).items() if k not in ("valid", "cost", "reason")]
-        best = {f"best {k}": f"{v:.12g}" for k, v in fields if not np.ndim(v)} | {
-            k: np.array2string(v, threshold=64, max_line_width=1000) for k, v in fields if np.ndim(v)
-        }
-    low, high = chance.interval
-    seconds = chance.simulated_time_to_99
-    goal = f"reaching the optimum, {chance.target:.12g}" if chance.known else "matching the best found"
-    facts = {
-        "valid trials": f"{solution.valid_rate:.0%} of {chance.trials}",
-        f"chance of {goal}": f"{chance.chance:.2f} (95% interval {low:.2f} to {high:.2f})",
-        "simulated time per run": solution.circuit_time and si(solution.circuit_time, "s"),
-        "simulated time to 99%": seconds and (si(seconds, "s") if isfinite(seconds) else "not reached"),
-        "parts": ", ".join(
-            f"{count:,} {name.replace('_', ' ')}" for name, count in solution.part_count().items() if count
-        ),
-    }
-    show_facts(best | facts, f"{solution.design.name} on {solution.engine}")
+def _show(solution: Solution) -> None:
+    facts = best_facts(solution.best) | chance_facts(solution) | run_facts(solution)
+    show_facts(facts, f"{solution.design.name} on {solution.engine}")

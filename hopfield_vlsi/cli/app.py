@@ -1,15 +1,18 @@
 """The ``hopfield-vlsi`` command. Each subcommand loads only when it is run."""
 
 import json
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
+from contextvars import ContextVar
 
 from cyclopts import App, CycloptsError, Parameter
 
 from hopfield_vlsi import __version__
 from hopfield_vlsi.errors import HopfieldError
 
+COMMAND_LINE: ContextVar[str | None] = ContextVar("the command being run", default=None)
 COMMANDS = {
     "demo": ("demo:demo", "Verify a small associative memory, and write its netlist and figure."),
     "netlist": ("netlist:netlist", "Write a design's SPICE netlist."),
@@ -44,6 +47,7 @@ for order, (name, (target, summary)) in enumerate(COMMANDS.items()):
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
+    COMMAND_LINE.set(shlex.join(["hopfield-vlsi", *map(str, arguments)]))
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0
     except (HopfieldError, CycloptsError) as error:

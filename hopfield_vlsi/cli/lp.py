@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
 from hopfield_vlsi.cli.annealing import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed, show_facts
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.files.problems import read_tableau
 from hopfield_vlsi.problems.lp import LinearProgram, Optimum
+from hopfield_vlsi.report.answer_wording import lp_facts
 from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
@@ -47,10 +46,5 @@ def lp(
     summary = {"engine": engine, **answer.summary()} | (
         {} if answer.valid else {"x": None, "objective": None}
     )
-    facts = {
-        "status": answer.status if answer.valid else f"{answer.status}: {answer.reason}",
-        "objective": summary["objective"],
-        "x": np.array2string(answer.x, precision=5, suppress_small=True) if answer.valid else None,
-    }
-    output.emit(solution, seed, lambda: show_facts(facts, f"{design.name} on {engine}"), summary)
+    output.emit(solution, seed, lambda: show_facts(lp_facts(solution), f"{design.name} on {engine}"), summary)
     return EXIT_STATUS["inconclusive"] if answer.status == "undecided" else 0

@@ -10,6 +10,7 @@ from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed, show_table
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
 from hopfield_vlsi.problems.memory import Memory
+from hopfield_vlsi.report.answer_wording import rates_table, recall_advice, recall_results, recalls_title
 from hopfield_vlsi.studies import recall as studies
 
 _DRAWN_WIDTH, _DRAWN_CUES = 64, 10
@@ -66,36 +67,23 @@ def recall(
     )
     if curves:
         rates = studies.recall_rates(design, trials=trials, engine=engine or "fast", seed=seed)
-        output.emit(rates, seed, lambda: _show_rates(rates))
+        output.emit(rates, seed, lambda: show_table(*rates_table(rates)))
         return 0
     recalls = studies.recall(design, engine or "ode", seed)
     output.emit(recalls, seed, lambda: _show_recalls(recalls))
     return int(not all(recalls.right))
 
 
-def _show_rates(rates: studies.RecallRates) -> None:
-    header = ["stored", "load", *(f"{share:.0%} noise" for share in rates.noise)]
-    rows = (
-        [count, f"{count / rates.neurons:.3f}", *(f"{rate:.2f}" for rate in row)]
-        for count, row in zip(rates.stored, rates.rates, strict=True)
-    )
-    show_table(header, rows, f"share of {rates.trials} cues recalled exactly")
-
-
 def _show_recalls(recalls: studies.Recalls) -> None:
-    memory, right = recalls.memory, recalls.right
-    drawn = memory.shape[-1] <= _DRAWN_WIDTH and len(right) <= _DRAWN_CUES
+    memory, results = recalls.memory, recall_results(recalls)
+    drawn = memory.shape[-1] <= _DRAWN_WIDTH and len(results) <= _DRAWN_CUES
     rows = []
     for k, (cue, answer) in enumerate(zip(memory.cues, recalls.answers, strict=True)):
-        result = answer.reason or f"pattern {answer.pattern}" + (
-            "" if right[k] else ", not the nearest to the cue"
-        )
         pictures = [_art(cue.reshape(memory.shape)), _art(2 * answer.state - 1)] if drawn else []
-        rows.append([k, *pictures, result])
-    title = f"{sum(right)} of {len(right)} cues recalled on {recalls.engine}, by the {memory.rule} rule"
-    show_table(["cue", *(["start", "end"] if drawn else []), "result"], rows, title)
-    if memory.rule == "hebb" and not all(right):
-        print("If the patterns resemble each other, or are many, use the projection rule.")
+        rows.append([k, *pictures, results[k]])
+    show_table(["cue", *(["start", "end"] if drawn else []), "result"], rows, recalls_title(recalls))
+    for advice in recall_advice(recalls):
+        print(advice)
 
 
 def _art(pixels: np.ndarray) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from hopfield_vlsi.cli.app import COMMAND_LINE
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.results import to_json
@@ -61,7 +62,7 @@ class Output:
         if self.report:
             from hopfield_vlsi.report.page import write_report
 
-            write_report(result, self.report)
+            write_report(result, self.report, COMMAND_LINE.get())
         if self.json:
             print(to_json(summary, seed))
         else:

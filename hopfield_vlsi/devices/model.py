@@ -12,6 +12,7 @@ import scipy  # its interpolate loads on first use, and most designs never need 
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.units import si
 
 FORMAT_VERSION = 1
@@ -25,7 +26,7 @@ _AXES = np.eye(3, dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
-class NeuronModel:
+class NeuronModel(Shown):
     """``delay dv/dt = V(x, e) - v`` for the pair of outputs v, with ``e = v - load i``.
 
     V is where the outputs rest for the input x while each is tied through the resistor `load` to a voltage e.

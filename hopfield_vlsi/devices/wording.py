@@ -1,9 +1,8 @@
 """A measured neuron's figures as labelled phrases, for the terminal and the report alike."""
 
-from collections.abc import Iterable
 
 from hopfield_vlsi.devices.model import NeuronModel
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.units import si, span
 
 
 def model_facts(model: NeuronModel) -> dict[str, str]:
@@ -13,17 +12,13 @@ def model_facts(model: NeuronModel) -> dict[str, str]:
     return {
         "gain": f"{model.gain:.3g} into {si(model.load, 'Ohm')}",
         "threshold": f"{si(model.threshold, 'V')} from the reference",
-        "output": _span(figures["output_levels"], "V"),
-        "inverse": _span(figures["inverse_levels"], "V"),
+        "output": span(figures["output_levels"], "V"),
+        "inverse": span(figures["inverse_levels"], "V"),
         "poles": " and ".join(si(hertz, "Hz") for hertz in figures["poles"]),
-        "input capacitance": _span(figures["input_capacitance"], "F"),
-        "supply current": _span(figures["supply_current"], "A"),
-        "holds for inputs": _span(limits["input"], "V"),
+        "input capacitance": span(figures["input_capacitance"], "F"),
+        "supply current": span(figures["supply_current"], "A"),
+        "holds for inputs": span(limits["input"], "V"),
         "holds for loads": f"from {si(limits['least_load'], 'Ohm')} up",
         "holds for time constants": f"from {si(limits['least_time_constant'], 's')} up",
         "error by time constant": ", ".join(errors),
     }
-
-
-def _span(ends: Iterable[float], unit: str) -> str:
-    return " to ".join(si(end, unit) for end in ends)

@@ -11,12 +11,13 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import count_parts
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.model.weights import synapse_count
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Shown):
     """Every trial's outputs and answer."""
 
     design: Design

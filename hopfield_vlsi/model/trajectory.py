@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.model.shown import Shown
 
 
 @dataclass(frozen=True, eq=False)
-class Trajectory:
+class Trajectory(Shown):
     """Node states `u` and outputs `v`, shape (T, N), at the times `t` in seconds, shape (T,).
 
     `settling_time` is when the outputs came to rest, or None if they had not by the end.

@@ -1,8 +1,24 @@
 """Quantities as engineers write them."""
 
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
 from quantiphy import Quantity
 
 
 def si(value: float, unit: str = "") -> str:
     """Return, for example, ``4.7 pF``."""
     return str(Quantity(value, unit).render(prec=2))
+
+
+def span(values: ArrayLike, unit: str = "") -> str:
+    """Return, for example, ``10 kOhm to 47 kOhm``, or one value if the finite ones are all alike."""
+    finite = np.extract(np.isfinite(values), values)
+    ends = (finite.min(), finite.max()) if finite.size else ()
+    return " to ".join(dict.fromkeys(si(end, unit) if unit else f"{end:.4g}" for end in ends)) or "none"
+
+
+def parts_text(counts: Mapping[str, int]) -> str:
+    """Return, for example, ``1,200 resistors, 40 current sources``."""
+    return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items() if count)

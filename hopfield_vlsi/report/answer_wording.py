@@ -4,26 +4,24 @@ from collections.abc import Sequence
 from itertools import groupby
 from math import isfinite
 from statistics import median
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.units import si
-from hopfield_vlsi.problems.adc import Conversion
-from hopfield_vlsi.problems.lp import Optimum
-from hopfield_vlsi.problems.tsp import TSP, Tour
+from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.studies.chance import chance_of_optimum
 from hopfield_vlsi.studies.recall import RecallRates, Recalls
 from hopfield_vlsi.studies.transfer import UNSETTLED, TransferCurve
 
+if TYPE_CHECKING:
+    from hopfield_vlsi.problems.adc import Conversion
+    from hopfield_vlsi.problems.lp import Optimum
+    from hopfield_vlsi.problems.tsp import TSP, Tour
+
 Facts = dict[str, object]
 _LISTED = 64
-
-
-def parts_text(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items() if count)
 
 
 def run_facts(solution: Solution) -> Facts:
@@ -36,7 +34,7 @@ def run_facts(solution: Solution) -> Facts:
     }
 
 
-def tour_facts(problem: TSP, tours: Sequence[Tour]) -> Facts:
+def tour_facts(problem: "TSP", tours: Sequence["Tour"]) -> Facts:
     valid, optimum = [tour for tour in tours if tour.valid], problem.least_cost
     if not valid:
         return {"best tour": "none"}
@@ -79,7 +77,7 @@ def chance_facts(solution: Solution) -> Facts:
 
 def lp_facts(solution: Solution) -> Facts:
     """Where there is no optimum, the outputs are not a solution and must not pass for one."""
-    answer = cast(Optimum, solution.best or solution.answers[0])
+    answer = cast("Optimum", solution.best or solution.answers[0])
     if not answer.valid:
         return {"status": f"{answer.status}: {answer.reason}"}
     x = np.array2string(answer.x, precision=5, suppress_small=True)
@@ -87,7 +85,7 @@ def lp_facts(solution: Solution) -> Facts:
 
 
 def conversion_facts(solution: Solution) -> Facts:
-    answer = cast(Conversion, solution.answers[0])
+    answer = cast("Conversion", solution.answers[0])
     return {
         "input": answer.input,
         "code": answer.reason or answer.code,

@@ -36,8 +36,8 @@ class Section:
     title: str = ""
     verdict: str | None = None
     tiles: Facts = field(default_factory=dict)
-    facts: Facts = field(default_factory=dict)
     picture: Picture | None = None
+    facts: Facts = field(default_factory=dict)
     tables: Sequence["Table"] = ()
     listing: str = ""
     notes: Sequence[str] = ()

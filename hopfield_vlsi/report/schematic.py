@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 from schemdraw import Drawing
 from schemdraw import elements as symbols
+from scipy import sparse
 
 from hopfield_vlsi.model.circuit import Circuit, Wires
 from hopfield_vlsi.model.units import si
@@ -25,7 +25,7 @@ _COLUMN, _SHUNT = 2.5, 2.7
 _ROW = {"passive": 3.9, "virtual-ground": 5.8}
 _RISE = 2.3  # from a row up to where its synapses tap their columns
 _JOG = 0.45
-_FONT = 10
+_FONT, _LEADING = 10, 0.52
 _FAINT = "#8a929b"
 
 
@@ -159,7 +159,13 @@ class _Sheet:
                 self.drawing.add(symbols.Line().endpoints(start, end).color(colour))
 
     def text(self, at: Point, text: str, colour: str = "black") -> None:
-        self.drawing.add(symbols.Label().right().at(at).label(text, halign="left", ofst=0, color=colour))
+        """Line by line, since schemdraw sets lines so close that an underscore meets the next one."""
+        lines = text.split("\n")
+        for k, line in enumerate(lines):
+            place = at[0], at[1] + _LEADING * ((len(lines) - 1) / 2 - k)
+            self.drawing.add(
+                symbols.Label().right().at(place).label(line, halign="left", ofst=0, color=colour)
+            )
 
     def dot(self, at: Point) -> None:
         self.drawing.add(symbols.Dot().at(at))

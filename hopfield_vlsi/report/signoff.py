@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.report.audit import draw_conductances
-from hopfield_vlsi.report.style import new_figure
+from hopfield_vlsi.report.style import VERDICT_COLOURS, new_figure
 from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.signoff import SignOff
 
+_LINEAR_REACH = 20
+
 
 def signoff_figure(result: SignOff) -> Figure:
-    figure = new_figure(9, 3.6)
+    figure = new_figure(9, 3.2)
     power, poles = figure.subplots(1, 2)
     power.plot(result.power.t, result.power.watts, color="black", linewidth=1)
     power.set(xlabel="time", title="Power")
@@ -28,13 +30,15 @@ def signoff_figure(result: SignOff) -> Figure:
 
 def conductance_figure(circuit: Circuit, findings: Sequence[Finding]) -> Figure:
     """The map of the synapses, beside the spread of their resistances."""
-    figure = new_figure(9, 4)
+    figure = new_figure(9, 3.7)
     grid, spread = figure.subplots(1, 2, width_ratios=[3, 2])
     draw_conductances(grid, circuit.conductance, findings)
     ohms = 1 / np.abs(circuit.conductance.data)
     if ohms.size:
         spread.stairs(*np.histogram(ohms, np.geomspace(ohms.min() / 2, 2 * ohms.max(), 41)), fill=True)
         spread.set_xscale("log")
+        steps = (1, 2, 5) if ohms.max() < 10 * ohms.min() else (1,)
+        spread.xaxis.set_major_locator(LogLocator(subs=steps, numticks=5))
     spread.set(xlabel="resistance", ylabel="synapses")
     spread.xaxis.set_major_formatter(EngFormatter("Ω"))
     spread.xaxis.set_minor_formatter(NullFormatter())
@@ -55,8 +59,17 @@ def _draw_poles(axes: Axes, result: SignOff) -> None:
     for poles, marker, label in kinds:
         if poles is not None:
             axes.plot(poles.real * tau, poles.imag * tau, marker, fillstyle="none", label=label)
+    _scale_plane(axes)
+    axes.legend(fontsize="small")
+
+
+def _scale_plane(axes: Axes) -> None:
+    """Shade the half where poles grow. An amplifier's poles lie decades out, and call for a log scale."""
+    left, below, right, above = axes.dataLim.extents
+    for name, low, high in ("x", left, right), ("y", below, above):
+        wide = max(-low, high) > _LINEAR_REACH
+        room = 2 if wide else 1.2
+        limits = room * min(low, -1), room * max(high, 1)
+        axes.set(**{f"{name}scale": "symlog" if wide else "linear", f"{name}lim": limits})
+    axes.axvspan(0, axes.get_xlim()[1], color=VERDICT_COLOURS["fail"], alpha=0.06, linewidth=0)
     axes.axvline(0, color="grey", linewidth=0.8)
-    axes.set_xscale("symlog")
-    axes.set_yscale("symlog")
-    axes.margins(0.1)
-    axes.legend()

@@ -19,13 +19,13 @@ _ABOVE: dict[str, Any] = {"ncols": 2, "loc": "lower right", "bbox_to_anchor": (1
 
 def verification_figure(result: Verification) -> Figure:
     heights = [3, 1.5] if result.energy is None else [3, 1.5, 1.5]
-    figure = new_figure(8, 1.2 * sum(heights))
+    figure = new_figure(9, 0.95 * sum(heights))
     axes = figure.subplots(len(heights), sharex=True, height_ratios=heights)
     _draw_nodes(axes[0], result)
     _draw_error(axes[1], result)
     if result.energy is not None:
         axes[2].plot(result.spice.t, result.energy, color="black", linewidth=1.2)
-        axes[2].set_ylabel("Lyapunov energy")
+        axes[2].set_ylabel("Lyapunov\nenergy")
     _label_time(axes[-1], result.spice)
     title = f"{literal(result.design.name[:60])}: {result.verdict}"
     figure.suptitle(title, color=VERDICT_COLOURS[result.verdict], fontweight="bold")
@@ -35,7 +35,7 @@ def verification_figure(result: Verification) -> Figure:
 
 def trajectory_figure(waves: Trajectory) -> Figure:
     """States and outputs, in the trajectory's own units."""
-    figure, shown = new_figure(8, 4.4), _spread(waves)
+    figure, shown = new_figure(9, 4.4), _spread(waves)
     states, outputs = figure.subplots(2, sharex=True)
     for axes, values, label in (states, waves.u, "state u"), (outputs, waves.v, "output v"):
         axes.plot(waves.t, values[:, shown], linewidth=1)
@@ -48,13 +48,14 @@ def trajectory_figure(waves: Trajectory) -> Figure:
 
 def outputs_figure(outputs: Array, label: str, ideal: Array) -> Figure:
     """The final `outputs` under the `ideal` design's, both of shape (N,)."""
-    figure = new_figure(8, 2.3)
-    axes, edges = figure.subplots(), np.arange(len(outputs) + 1) - 0.5
-    axes.stairs(outputs, edges, fill=True, alpha=0.55, label=label)
-    axes.plot(ideal, ".", color="black", markersize=np.clip(200 / len(ideal), 1.5, 7), label="ideal design")
-    axes.set(xlabel="neuron", ylabel="output", xlim=edges[[0, -1]])
+    figure, size = new_figure(9, 2.1), len(outputs)
+    axes = figure.subplots()
+    axes.vlines(range(size), 0, outputs, linewidth=np.clip(350 / size, 0.6, 24), alpha=0.55, label=label)
+    axes.plot(ideal, ".", color="black", markersize=np.clip(200 / size, 1.5, 7), label="ideal design")
+    axes.axhline(0, color="grey", linewidth=0.8)
+    axes.set(xlabel="neuron", ylabel="output", xlim=(-0.5, size - 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.legend(**_ABOVE)
+    axes.legend(**_ABOVE).get_lines()[0].set_linewidth(6)
     return figure
 
 
@@ -102,5 +103,5 @@ def _draw_error(axes: Axes, result: Verification) -> None:
     axes.semilogy(result.spice.t[1:], np.maximum(error[1:], floor / 1e3), color="tab:red", linewidth=1)
     axes.axhline(floor, color="grey", linestyle=":", label="numerical floor")
     axes.set_ylim(top=10 * max(floor, error[1:].max()))
-    axes.set_ylabel("worst error / peak")
+    axes.set_ylabel("error / peak")
     axes.legend(loc="best", frameon=False)

@@ -10,6 +10,7 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.spice import parts, pyspice, runner
@@ -28,7 +29,7 @@ _TOLERANCES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Netlist:
+class Netlist(Shown):
     """A circuit and one run of it, in volts and amperes, with its start, noise and stop time already fixed.
 
     ``str()`` gives the deck. `name` and `notes` appear in it as comments.

@@ -10,6 +10,7 @@ import numpy as np
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.verification.evidence import Method
@@ -56,7 +57,7 @@ class ModelAllowance(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Verification:
+class Verification(Shown):
     """`spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
 
     `numerical_floor` is what ngspice's step size alone accounts for in a time constant, before the

@@ -11,6 +11,7 @@ from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import ODE_RTOL
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.ode.integrate import REFERENCE_RTOL, Integration, integrate
 from hopfield_vlsi.ode.parts import PartsSystem
@@ -19,7 +20,7 @@ from hopfield_vlsi.verification.stability import Stability, bandwidth_needed, st
 
 
 @dataclass(frozen=True, eq=False)
-class SignOff:
+class SignOff(Shown):
     """Each figure is worked out when first asked for. Those of a final state are None if there is none."""
 
     bench: Bench

@@ -8,6 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from hopfield_vlsi.errors import HopfieldError
+from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.verification.finding import EXIT_STATUS
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.wording import three_answers
@@ -29,7 +30,7 @@ class Case:
 
 
 @dataclass(frozen=True, eq=False)
-class Suite:
+class Suite(Shown):
     cases: list[Case]
 
     @property

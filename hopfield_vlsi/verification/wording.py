@@ -1,6 +1,6 @@
 """A verification's results as labelled sentences, for the terminal and the report alike."""
 
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.verification.result import ModelAllowance, Verification
 from hopfield_vlsi.verification.signoff import FIGURE_UNITS, SignOff
 
@@ -47,10 +47,7 @@ def signoff_facts(result: SignOff, with_bandwidth: bool = True) -> dict[str, str
         name.replace("_", " "): None if value is None else si(value, FIGURE_UNITS[name])
         for name, value in result.figures.items()
     }
-    counts = result.bench.circuit.part_count()
-    facts["parts"] = ", ".join(
-        f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items() if count
-    )
+    facts["parts"] = parts_text(result.bench.circuit.part_count())
     facts["stability"] = _stability(result)
     if with_bandwidth:
         hertz = result.bandwidth_needed

@@ -31,7 +31,7 @@ _TILES = (
 
 def solution_page(solution: Solution) -> Page:
     answer, trials = _answer_facts(solution), len(solution.answers)
-    leading = list((_tiles(answer) if solution.best else answer).items())[:2]
+    leading = list((_tiles(answer) or answer).items())[: 2 if trials == 1 else 1]
     said = ", ".join(f"{name}: {value}" for name, value in leading if value is not None) or "a valid answer"
 
     def lengths() -> "Figure":
@@ -79,9 +79,7 @@ def comparison_page(comparison: Comparison) -> Page:
 
 def recalls_page(recalls: Recalls) -> Page:
     def sections() -> Iterator[Section]:
-        picture = Picture.of(
-            recalls, "The first stored patterns, the first cues, and where each of those led."
-        )
+        picture = Picture.of(recalls, "The first patterns, the first cues, and where each of those led.")
         table = Table(["cue", "result"], list(enumerate(wording.recall_results(recalls))))
         yield Section(picture=picture, tables=[table], notes=wording.recall_advice(recalls))
         yield from _closing(recalls.design, recalls.engine, recalls.seed, {})

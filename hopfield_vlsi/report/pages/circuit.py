@@ -38,7 +38,8 @@ def circuit_sections(bench: Bench, findings: Sequence[Finding] = ()) -> Iterator
 
     chip = f"Chip {bench.chip}" if bench.design.hardware.effects("random") else "The circuit"
     caption = f"{chip} as designed{', with suspect parts marked' * bool(findings)}."
-    yield Section("Conductances", picture=Picture(caption, draw), notes=bench.scale_notes)
+    scales = "; ".join(bench.scale_notes)
+    yield Section("Conductances", picture=Picture(caption, draw), notes=[scales] * bool(scales))
     named = [finding.element for finding in findings]
     yield schematic_section(bench.circuit, "as designed", findings, named, bench.design.neuron is not None)
 
@@ -62,7 +63,7 @@ def schematic_section(
     named: Sequence[str] = (),
     measured: bool = False,
 ) -> Section:
-    """A small circuit whole; otherwise the first suspect neuron, or the busiest. `named` parts are suspect."""
+    """A small circuit whole; else the first suspect neuron, or the busiest. `named` parts are suspect."""
     counts = np.diff(circuit.conductance.indptr)
     blamed = [finding.neuron for finding in findings if finding.neuron is not None]
     neuron = blamed[0] if blamed else int(counts.argmax())

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from hashlib import sha256
 
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import si
-from hopfield_vlsi.report.answer_wording import parts_text
-from hopfield_vlsi.report.content import Page, Picture, Section
-from hopfield_vlsi.report.pages.circuit import schematic_section
 from hopfield_vlsi.devices.model import NeuronModel
 from hopfield_vlsi.devices.netlist import MeasuredNetlist
 from hopfield_vlsi.devices.wording import model_facts
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.units import parts_text, si
+from hopfield_vlsi.report.content import Page, Picture, Section
+from hopfield_vlsi.report.pages.circuit import schematic_section
 from hopfield_vlsi.spice.netlist import Netlist
 
 _NEURON_TILES = "gain", "poles", "supply current"

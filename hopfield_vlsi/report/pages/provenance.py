@@ -6,15 +6,18 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+import tomli_w
 from quantiphy import Quantity
 
+from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.results import stamp
-from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.units import si, span
 from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.report.content import Facts, Section
 from hopfield_vlsi.studies.fingerprint import fingerprint
@@ -31,10 +34,10 @@ def repeat_section(design: Design, run: Facts) -> Section:
         "problem": design.problem and _problem(design.problem),
         **_model_facts(design.model),
         **_transient_facts(design.transient),
-        "hardware": _settings(design.hardware) + "; ideal" * (not design.effects()),
-        "neuron": design.neuron and _settings(design.neuron),
     }
-    return Section("To repeat this run", facts=facts)
+    neuron = {"neuron": neuron_entries(design.neuron)} if design.neuron else {}
+    settings = tomli_w.dumps({"hardware": _settings(design.hardware), **neuron})
+    return Section("To repeat this run", facts=facts, listing=settings)
 
 
 def software_facts() -> Facts:
@@ -49,14 +52,14 @@ def software_facts() -> Facts:
 
 def _problem(problem: object) -> str:
     """Its kind, with the settings that are single values."""
-    plain = (
-        f"{name} = {value:.12g}" if isinstance(value, float) else f"{name} = {value}"
+    kind = type(problem)
+    settings = (
+        f"{name} = {value}"
         for name, value in vars(problem).items()
-        if isinstance(value, str | int | float) and not name.startswith("_")
+        # A name that the class has too is a value cached since, not a setting.
+        if isinstance(value, str | int | float) and not name.startswith("_") and not hasattr(kind, name)
     )
-    # What has been cached since the problem was made is not a setting.
-    given = [setting for setting in plain if not hasattr(type(problem), setting.split()[0])]
-    return ", ".join([type(problem).__name__, *given])
+    return ", ".join([kind.__name__, *settings])
 
 
 def _model_facts(model: Network | Circuit) -> Facts:
@@ -76,29 +79,20 @@ def _transient_facts(run: Transient) -> Facts:
         "start": start + f", with a seeded jitter of {run.jitter:g} / gain" * bool(run.jitter),
         "stop": si(run.stop, "s") if run.stop else "when it settles",
     } | {
-        f"{name} schedule": f"{span(each.values)}, over {si(each.times[-1], 's')}"
+        f"{name} schedule": span(each.values) + f", over {si(each.times[-1], 's')}" * (len(each.times) > 1)
         for name, each in schedules.items()
         if each
     }
 
 
-def _settings(section: Any) -> str:
-    """The keys that are not at their defaults, and the topology."""
-    return ", ".join(
-        f"{key.name} = {_setting(getattr(section, key.name), key.metadata.get('unit', ''))}"
-        for key in fields(section)
-        if getattr(section, key.name) != key.default or key.name == "topology"
-    )
+def _settings(hardware: Hardware) -> dict[str, Any]:
+    """The topology and the keys that are not at their defaults, as a design file takes them."""
+    return {
+        key.name: _setting(getattr(hardware, key.name), key.metadata.get("unit", ""))
+        for key in fields(hardware)
+        if getattr(hardware, key.name) != key.default or key.name == "topology"
+    }
 
 
-def _setting(value: Any, unit: str) -> str:
-    if isinstance(value, float):
-        plain = f"{value:.9g} {unit}".strip()
-        return plain if unit in _UNPREFIXED else Quantity(value, unit).render(prec=8)
-    return " ".join(value) if isinstance(value, tuple) else str(value)
-
-
-def span(values: Array, unit: str = "") -> str:
-    return " to ".join(
-        dict.fromkeys(si(end, unit) if unit else f"{end:.4g}" for end in (values.min(), values.max()))
-    )
+def _setting(value: Any, unit: str) -> Any:
+    return np.asarray(value).item() if unit in _UNPREFIXED else Quantity(value, unit).render(prec="full")

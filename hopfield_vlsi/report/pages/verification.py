@@ -33,12 +33,12 @@ def verification_page(result: Verification) -> Page:
         signoff, bench = result.signoff, result.signoff.bench
         figures = signoff_facts(signoff, signoff.lags)
         tiles = {"largest error / peak": f"{result.max_error:.1e}", **_tiles(figures)}
-        yield Section(tiles=tiles, facts=_beyond_the_verdict(result))
+        intended = "Settling time, power and margin are the design's, not those of the faulty netlist."
+        notes = [intended] if result.findings else []
+        yield Section(tiles=tiles, facts=_beyond_the_verdict(result), notes=notes)
         yield from findings_sections(result.findings)
-        waveforms = Picture.of(result, _WAVEFORMS)
-        yield Section(
-            "ngspice over the ODE", None, {}, verification_facts(result), waveforms, notes=result.notes
-        )
+        waveforms, facts = Picture.of(result, _WAVEFORMS), verification_facts(result)
+        yield Section("ngspice over the ODE", picture=waveforms, facts=facts, notes=result.notes)
         yield _answer_section(signoff, result.reading, "ngspice")
         yield _power_section(signoff, figures)
         yield from circuit_sections(bench, result.findings)
@@ -97,8 +97,9 @@ def _case_section(case: Case, result: Verification, drawn: bool) -> Section:
 
 
 def _case_caution(case: Case) -> str | None:
-    passed = case.verdict == "pass" and isinstance(case.outcome, Verification)
-    return _caution(case.outcome) if passed else None  # type: ignore[arg-type]
+    if case.verdict == "pass" and isinstance(case.outcome, Verification):
+        return _caution(case.outcome)
+    return None
 
 
 def _caution(result: Verification) -> str | None:
@@ -137,7 +138,7 @@ def _answer_section(result: SignOff, reading: Reading, engine: str) -> Section:
         "Each neuron's output at the end of the run.", partial(_outputs, result, reading, engine)
     )
     if design.problem:
-        ends = Outcomes(reading.final_outputs[None], np.int8([status]), result.waves.t[-1:])
+        ends = Outcomes(reading.final_outputs[None], np.array([status], np.int8), result.waves.t[-1:])
         solution = Solution(design, design.problem, engine, result.bench.seed, ends)
         if drawer_of(solution):
             picture = Picture.of(solution, "Read from the outputs at the end of the run, with no repair.")
