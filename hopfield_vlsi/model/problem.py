@@ -48,6 +48,11 @@ class Problem(ABC):
     def is_right(self, answer: Answer) -> bool | None:
         """Judge an answer without the network; None where no exact method is quick enough to tell."""
 
+    @property
+    def least_cost(self) -> float | None:
+        """The cost of the best answer, where that is known."""
+        return None
+
     def stimuli(self) -> Sequence["Problem"]:
         """Every case that a good chip must get right. They share `network` and differ in `transient`."""
         return [self]

@@ -102,7 +102,7 @@ def _best(design: Design, end: Outcomes, runner: Runner) -> Answer:
     problem = design.problem
     assert isinstance(problem, Problem)
     answer = problem.decode(end.outputs[0], bool(end.settled[0]))
-    if (least := getattr(problem, "least_cost", None)) is not None:
+    if (least := problem.least_cost) is not None:
         return replace(answer, cost=least)
     if problem.is_right(answer) or not design.transient.jitter:
         return answer

@@ -28,7 +28,7 @@ class Retuned(Problem):
 
     @property
     def least_cost(self) -> float | None:
-        return getattr(self.original, "least_cost", None)
+        return self.original.least_cost
 
     def decode(self, outputs: Array, settled: bool = True) -> Answer:
         return self.original.decode(outputs, settled)
