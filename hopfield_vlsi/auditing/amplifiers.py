@@ -105,9 +105,13 @@ def _other_law(found: Extraction, output: Output, curve: Curve, tolerances: Tole
     return None
 
 
+def _high_or_low(share: float) -> str:
+    return f"{abs(share):.1%} {'high' if share > 0 else 'low'}"
+
+
 def _ratio_error(what: str, found: float, wanted: float, unit: str, tolerances: Tolerances) -> _Error:
     share = found / wanted - 1
-    size = f"{abs(share):.1%} {'high' if share > 0 else 'low'} ({found:.4g} for {wanted:.4g} {unit})"
+    size = f"{_high_or_low(share)} ({found:.4g} for {wanted:.4g} {unit})"
     return _Error(share, tolerances.allowance(found), f"has {what} that is {size}")
 
 
@@ -146,6 +150,9 @@ def _outliers(errors: dict[Output, dict[str, _Error]], leeway: float) -> tuple[d
             scatter = min(_SCATTER_MARGIN * median_low(abs(share - shared) for share in shares), leeway)
             for output, each in peers.items():
                 share, allowed, complaint = each[figure]
+                if figure in ("gain", "swing") and abs(shared) > allowed:
+                    gap = (1 + share) / (1 + shared) - 1
+                    complaint = f"has a {figure} that is {_high_or_low(gap)} among its peers"
                 if (share - shared if figure == "shape" else abs(share - shared)) > allowed + scatter:
                     complaints.setdefault(output, complaint)
     return complaints, forgiven

@@ -114,8 +114,8 @@ def _notes(comparison: Comparison, design: Design) -> Iterator[str]:
         yield "the leaks make no allowance for the slight load of bias resistors or amplifier inputs"
     if (share := comparison.parasitic_share) > 1e-9:
         yield f"parasitic capacitors add up to {100 * share:.2g}% to a node's capacitance"
-    if (misfit := max((curve.misfit for curve in found.amplifiers.values()), default=0)) > EXACT:
-        yield f"the amplifiers follow their law to within {100 * misfit:.2g}% of the swing"
+    if (error := comparison.amplifiers.shared_error) > EXACT:
+        yield f"the amplifiers all miss the design's shape, gain, swing or offset by up to {100 * error:.2g}%"
     if unseen := [node for j, node in enumerate(found.wiring.state) if j not in found.amplifiers]:
         yield f"no amplifier was measured on {', '.join(unseen[:8])}"
     if dynamic := [name for name in design.effects() if name in _DYNAMIC_EFFECTS]:

@@ -14,6 +14,7 @@ from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.errors import InputError
 
 _SLIGHT = 0.02
+_OFFSET_VOLTS = 0.05  # less than this at the far end of a resistor is an op-amp's offset, and no supply
 
 
 class Term(NamedTuple):
@@ -77,7 +78,7 @@ def _row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> Row:
             )  # in series with the resistor
         else:
             volts, slope = _far_end(wiring, survey, node, i)
-            if abs(volts) > 1e-6:
+            if abs(volts) > (0 if node in wiring.supplies else _OFFSET_VOLTS):
                 row.bias.append(Term(branch, sign * volts))
             if passive and abs(1 - slope) > 1e-6:
                 for part in branch.side_by_side:

@@ -19,7 +19,7 @@ class Tolerances:
     """
 
     parts: float = 0.001
-    curve: float = 0.03
+    curve: float = 0.04
     parasitic: float = 0.05
 
     def __post_init__(self) -> None:

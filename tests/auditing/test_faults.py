@@ -134,6 +134,11 @@ def test_other_ways_to_draw_the_same_circuit_are_healthy(tmp_path, pattern, repl
     assert audit(NETWORK, rewritten(tmp_path / "a.cir", pattern, replacement)).verdict == "pass"
 
 
+def test_a_table_with_rounded_corners_passes_for_the_piecewise_linear_law(tmp_path):
+    path = rewritten(tmp_path / "a.cir", "^Bamp.*", "E1 out 0 TABLE {g*V(in)} = (-1,-2.5) (1,2.5)")
+    assert audit(replace(NETWORK, activation="piecewise-linear"), path).verdict == "pass"
+
+
 def test_another_law_is_named(tmp_path):
     path = rewritten(tmp_path / "a.cir", r"tanh\(\{g\}", "2/pi*atan(pi/2*{g}")
     assert ["follows the atan law" in f.message for f in audit(NETWORK, path).findings] == [True] * 8
