@@ -13,8 +13,9 @@ from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.parts import Part, waveform
 from hopfield_vlsi.spice.raw import Plot
 
-TRANSIENT_OPTIONS = "reltol=1e-4 trtol=2 chgtol=1e-16"
-_NEURON = f"Xneuron inp out nout ref vdd vss {AMPLIFIER}"
+RELTOL, TRANSIENT_OPTIONS = 1e-4, "trtol=1 abstol=1e-9"
+"""Any tighter, and op-amp macromodels now and then stop with "timestep too small"."""
+_NEURON = f"Xneuron inp out nout ref vdd vss {AMPLIFIER}\nXreset ref inp vss vss {SWITCH}"
 _PROBE_HERTZ = 10.0
 _SWITCH_FARADS, _SWITCH_AMPERES, _SWITCH_EDGE, _SWITCH_STOP = 1e-11, 1e-7, 1e-10, 2e-9
 
@@ -88,7 +89,10 @@ class Benches:
         return plot.sweep, volts[:, 0], volts[:, 1:]
 
     def _transient(self, lines: list[str], stop: float, step: float) -> Plot:
-        analysis = f".options {TRANSIENT_OPTIONS}", f".tran {step / 1e3:.3g} {stop!r} 0 {step:.3g}"
+        analysis = (
+            f".options reltol={RELTOL} {TRANSIENT_OPTIONS}",
+            f".tran {step / 1e3:.3g} {stop!r} 0 {step:.3g}",
+        )
         return runner.run(self._deck([*lines, *analysis]), stop)
 
     def _loads(self, first: str, second: str) -> list[str]:

@@ -183,8 +183,8 @@ def _siemens_per_weight(weights: sparse.csr_array, hardware: Hardware, neuron: N
 
 def _levels(neuron: NeuronModel, siemens: Array) -> _Levels:
     """Measure each neuron's outputs under its own loads, shape (N, 2)."""
-    siemens, step = np.minimum(siemens, HEAVIEST_LOAD / neuron.load), 0.25 * neuron.swing / neuron.gain
-    ends = np.clip(neuron.threshold + np.array([-20, -1, 1, 20]) * step, *neuron.inputs[[0, -1]])
+    siemens, step = np.minimum(siemens, HEAVIEST_LOAD / neuron.load), 0.05 * neuron.swing / neuron.gain
+    ends = np.clip(neuron.threshold + np.array([-100, -1, 1, 100]) * step, *neuron.inputs[[0, -1]])
     low, below, above, high = neuron.rest(np.outer(ends, np.ones(len(siemens))), siemens)
     # An output with no synapses has no say in the gain, however steep it is.
     say = siemens + 1e-6 / neuron.load
@@ -195,12 +195,8 @@ def _levels(neuron: NeuronModel, siemens: Array) -> _Levels:
 def _peak(design: Design, network: Network, weights: sparse.csr_array, bias: Array) -> float:
     """The largest state. A problem's chip must not depend on which of its inputs is applied."""
     run = design.transient
-    biases = (
-        bias + np.vstack([np.zeros(1), run.added_bias(run.knots)])
-        if not design.problem and run.bias
-        else bias
-    )
-    driven = (abs(weights).sum(axis=1) + np.abs(biases)) / network.leak
+    added = 0.0 if design.problem else np.abs(run.added_bias(run.knots))
+    driven = (abs(weights).sum(axis=1) + np.abs(bias) + added) / network.leak
     return float(max(driven.max(), np.abs(run.initial).max(), 1.0))
 
 

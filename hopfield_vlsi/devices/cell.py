@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from hopfield_vlsi.devices.library import from_pspice, needed_by, subcircuit_pins, without_idle_bins
+from hopfield_vlsi.devices.library import (
+    from_pspice,
+    needed_by,
+    subcircuit_pins,
+    without_idle_bins,
+    without_slashes,
+)
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
 from hopfield_vlsi.spice.foreign import read_library
@@ -61,8 +67,8 @@ def cell_of(neuron: Neuron) -> Cell:
         switch = ["X1 a b gate vss mos_switch"]
     else:
         name, lines = _own_subcircuit(neuron, neuron.file, models)
-        middle = GATE_DRIVE * (neuron.supply - neuron.negative_supply) / 2
-        switch = ["S1 a b gate vss ideal", f".model ideal sw vt={middle:.6g} ron=1 roff=1e12"]
+        # Under an ohm when closed. ngspice's own switch snaps, with steps too short for many macromodels.
+        switch = [f"B1 a b i=v(a,b)*v(gate,vss)/{neuron.supply - neuron.negative_supply:.6g}"]
     definitions = [
         f".subckt {AMPLIFIER} inp out nout {' '.join(RAILS)}",
         *(_opamp_stages if neuron.is_opamp else _neuron_stages)(neuron, name),
@@ -111,11 +117,12 @@ def _own_subcircuit(neuron: Neuron, file: Path, models: list[str]) -> tuple[str,
             f"{name} has the {len(found[name])} pins {' '.join(found[name])}, but pins lists "
             f"{len(neuron.pins)} roles; give one role for each pin, in that order"
         )
+    name, lines = name.replace("/", "_"), without_slashes(models + own)
     if neuron.dialect == "pspice":
-        lines = needed_by([name], models + own)
+        lines = needed_by([name], lines)
         settings = [line for line in lines if line.startswith(".options")]
         return name, settings + from_pspice(lines, name, len(neuron.pins))
-    return name, models + own
+    return name, lines
 
 
 def _neuron_stages(neuron: Neuron, name: str) -> Iterator[str]:

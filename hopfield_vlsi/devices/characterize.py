@@ -31,7 +31,9 @@ _SPEEDS = np.array([1e1, 1e2, 1e3, 1e4])
 _TEST_LOADS = np.array([0.4, 0.8])
 """In units of the conductance that the table was measured with."""
 _LEAST_DELAY = 1e-12
-_UNREADABLE = re.compile(r"unknown|can't find|could not find|undefined|no such|syntax|on line", re.IGNORECASE)
+_UNREADABLE = re.compile(
+    r"unknown|can't find|could not find|undefined|no such|syntax|on line|fatal error", re.IGNORECASE
+)
 
 
 def characterize(subject: Design | Neuron, temperature: float | None = None) -> NeuronModel:
@@ -129,7 +131,8 @@ def _explained(cell: Cell, error: SimulatorError) -> Exception:
     if _UNREADABLE.search(str(error)):
         dialect = ', or set dialect = "pspice"' * (cell.neuron.dialect != "pspice")
         return InputError(
-            f"ngspice cannot read {cell.name}: {error}. Give the library of its models{dialect}"
+            f"ngspice cannot read {cell.name}: {error}. "
+            f"Check its parts, and that library holds their models{dialect}"
         )
     return SimulatorError(
         f"{cell.name} does not converge in ngspice: {error}. Check the roles of its pins and the supplies"

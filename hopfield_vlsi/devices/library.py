@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from hopfield_vlsi.errors import InputError, SimulatorError
-from hopfield_vlsi.spice import process, runner
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.listing import flatten, number
 
@@ -14,6 +13,7 @@ _ASSIGNED = re.compile(r"(\w+)\s*=")
 _BINNED = re.compile(r"\.model\s+\S+\.\d+\s", re.IGNORECASE)
 _BIN_LIMIT = re.compile(r"\s[lw]m(?:in|ax)\s*=\s*[^\s()]+", re.IGNORECASE)
 _EDGE = 2e-9  # metres; ngspice also takes a bin that a size misses by 1 nm
+_FLAT_NAME = re.compile(r"\b(?:[a-z]\.)?x1[.:][\w.:]+")
 _SETTINGS = (".options", ".global")
 _CONDITIONS = (".if", ".elseif", ".else", ".endif")
 
@@ -78,36 +78,24 @@ def _numbers(settings: str) -> dict[str, float]:
     return {key: value for key, value in values.items() if value is not None}
 
 
+def without_slashes(lines: list[str]) -> list[str]:
+    """Respell subcircuits such as ``LM741/NS``, which ngspice cannot find once they have parameters."""
+    names = {line.split()[1] for line in lines if re.match(r"(?i)\.subckt\s+\S*/", line)}
+    if not names:
+        return lines
+    slashed = re.compile(rf"(?i)(?<=\s)(?:{'|'.join(map(re.escape, names))})(?!\S)")
+    return [slashed.sub(lambda name: name[0].replace("/", "_"), line) for line in lines]
+
+
 def from_pspice(lines: list[str], name: str, pins: int) -> list[str]:
     """Have ngspice flatten a PSpice subcircuit, so that decks which hold it need no compatibility switch."""
     nodes = " ".join(f"pin{k}" for k in range(pins))
-    deck = [
-        "* translation",
-        *lines,
-        f"X1 {nodes} {name}",
-        ".control",
-        "listing r > flat.cir",
-        "quit",
-        ".endc",
-    ]
-    process.executable()
-    try:
-        with runner.finished_run("\n".join([*deck, ".end\n"]), "-D", "ngbehavior=psa") as folder:
-            listed = folder / "flat.cir"
-            flat = listed.read_text(errors="replace").splitlines() if listed.is_file() else []
-            if not any(line[:1].isalpha() for line in flat):
-                raise SimulatorError("it lists no parts")
-    except SimulatorError as error:
-        raise InputError(f"ngspice cannot read {name} as PSpice: {error}") from None
+    flat = flatten(SafeDeck([*lines, f"X1 {nodes} {name}"]), pspice=True).lines
     # Flattened names hold dots and colons, which ngspice will not expand a second time.
-    body = [
-        re.sub(r"\bx1[.:][\w.:]+", _plain_name, line) for line in flat if re.match(r"[a-z]|\.model", line)
-    ]
-    return [
-        f".subckt {name} {nodes}",
-        *(re.sub(r"\b([a-z])\.(?=x1_)", r"\1", line) for line in body),
-        ".ends",
-    ]
+    body = (_FLAT_NAME.sub(_plain_name, line) for line in flat if re.match(r"[a-z]|\.model", line))
+    # In a formula, it also takes a function for a parameter if a space follows the name.
+    formulas = (re.sub(r"(?<=\w) +\(", "(", line) if line[0] == "b" else line for line in body)
+    return [f".subckt {name} {nodes}", *formulas, ".ends"]
 
 
 def _plain_name(found: re.Match[str]) -> str:

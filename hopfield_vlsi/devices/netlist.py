@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.devices.benches import TRANSIENT_OPTIONS
+from hopfield_vlsi.devices.benches import RELTOL, TRANSIENT_OPTIONS
 from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.devices.cell import AMPLIFIER, RAILS, SWITCH
 from hopfield_vlsi.model.arrays import Array
@@ -28,6 +28,7 @@ class MeasuredNetlist(Netlist):
     """The circuit's voltages are counted from the node ``ref``. Switches load the start; there is no .ic."""
 
     build: MeasuredBuild
+    reltol: float = RELTOL
 
     @cached_property
     def text(self) -> str:
@@ -72,7 +73,7 @@ class MeasuredNetlist(Netlist):
         return "\n".join(
             [
                 *(f".save {' '.join(names[k : k + 8])}" for k in range(0, len(names), 8)),
-                f".options filetype=binary klu {TRANSIENT_OPTIONS} itl1=500",
+                f".options filetype=binary klu reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500",
                 f".tran {self._edge:.3g} {self.stop!r} 0 {step:.3g}",
             ]
         )

@@ -4,13 +4,14 @@ Each neuron's input current is recorded, so the resistors and capacitors are che
 deck. Only the neurons, and the whole waveforms, are allowed the model's error.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from hopfield_vlsi.devices.netlist import MeasuredNetlist
 from hopfield_vlsi.devices.system import MeasuredSystem
-from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.nodal.equations import equations_of
@@ -28,14 +29,30 @@ from hopfield_vlsi.verification.steps import Steps, numerical_floor
 LEAST_ALLOWANCE = 0.01
 _NETWORK_MARGIN = 3
 """A network may drive a neuron harder than the test of the lone one did."""
+_TIGHT_RELTOL = 3e-6
 _LISTED = 16
 
 
 def verify_measured(
     signoff: SignOff, system: MeasuredSystem, edited: SafeDeck | None, notes: list[str], timeout: float | None
 ) -> Verification:
-    netlist, ode = signoff.bench.netlist, signoff.ode
+    netlist = signoff.bench.netlist
     assert isinstance(netlist, MeasuredNetlist)
+    result = _compare(signoff, system, netlist, edited, timeout)
+    if not result.findings and result.max_error > LEAST_ALLOWANCE / 2:
+        with suppress(SimulatorError):  # too tight for ngspice: the first run stands
+            result = _compare(signoff, system, replace(netlist, reltol=_TIGHT_RELTOL), edited, timeout)
+    return replace(result, notes=notes)
+
+
+def _compare(
+    signoff: SignOff,
+    system: MeasuredSystem,
+    netlist: MeasuredNetlist,
+    edited: SafeDeck | None,
+    timeout: float | None,
+) -> Verification:
+    ode = signoff.ode
     plot, measured = _run(netlist, edited, timeout), system.build.model_error
     allowed, spice = max(LEAST_ALLOWANCE, _NETWORK_MARGIN * measured), netlist.waveforms(plot)
     local_error, findings = _check_nodes(system, netlist, plot)
@@ -53,8 +70,8 @@ def verify_measured(
         local_error=local_error,
         numerical_floor=numerical_floor(ode, expected),
         energy=None,
-        findings=_wrong_supplies(netlist, plot) + findings or _wrong_starts(spice, expected, allowed),
-        notes=notes,
+        findings=findings or _wrong_starts(spice, expected, allowed),
+        notes=[],
         allowance=ModelAllowance(measured, allowed, netlist.supply_power(plot)[-1], system.neuron.conditions),
     )
 

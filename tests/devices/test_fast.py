@@ -1,0 +1,69 @@
+"""The fast engine on measured neurons, and the studies that use it."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hopfield_vlsi.batch.engine import run_chips
+from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.errors import UnsupportedError
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.model.neuron import Neuron
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.studies.sweeps import sweep
+from hopfield_vlsi.studies.yields import estimate_yield
+
+pytestmark = pytest.mark.ngspice
+
+VARIED = Hardware(
+    resistor_sigma=0.05,
+    die_sigma=0.05,
+    capacitor_sigma=0.1,
+    bias_sigma=0.1,
+    offset_sigma=5e-3,
+    stuck_open=0.1,
+)
+
+
+@pytest.mark.parametrize("subckt", ["differential-pair", "inverter"])
+@pytest.mark.parametrize("run", [{}, {"gain": Schedule([0, 6e-6], [0.3, 2]), "activation": "logistic"}])
+def test_the_fast_engine_follows_the_ode_on_a_varied_chip(lopsided, subckt, run):
+    design = lopsided(Neuron(subckt=subckt), VARIED, **run)
+    fast, ode = (simulate(design, engine, seed=3, chip=5) for engine in ("fast", "ode"))
+    assert not np.array_equal(fast.t, ode.t)
+    expected = np.column_stack([np.interp(fast.t, ode.t, each) for each in ode.u.T])
+    assert np.abs(fast.u - expected).max() < 3e-3
+    ends = run_chips(design, range(8), seed=3)
+    assert ends.outputs[5] == pytest.approx(ode.final_outputs, abs=3e-3)
+    assert np.abs(ends.outputs[4] - ends.outputs[5]).max() > 1e-4
+
+
+@pytest.mark.parametrize("engine", ["fast", "ode"])
+def test_a_run_that_leaves_the_range_is_refused(engine):
+    design = Design(Circuit([[0.0]], 1e-11, 1e5, bias_current=2e-5), neuron=Neuron())
+    with pytest.raises(UnsupportedError, match=r"input of neuron 0 reaches .* holds from -900 mV to 900 mV"):
+        simulate(design, engine)
+    with pytest.raises(UnsupportedError, match="input of neuron 0"):
+        run_chips(design, range(2))
+
+
+def test_replayed_chips_agree_with_the_yield(example):
+    design = replace(example("cmos_memory"), hardware=Hardware(resistor_sigma=0.3, offset_sigma=0.04))
+    result = estimate_yield(design, 300, replay=4)
+    assert 0.05 < result.share < 0.95
+    assert (len(result.replays), result.agreement) == (4, 1.0)
+    assert "differential_pair" in result.netlist(result.worst[0]["chip"]).text
+
+
+def test_corners_supply_and_temperature_are_sweep_axes(example):
+    design = pickle.loads(pickle.dumps(example("cmos_memory")))
+    values = {"neuron.corner": ["tt", "ss"], "neuron.supply": [1.62, 1.8], "temperature": [-40]}
+    result = sweep(design, values, chips=20)
+    assert result.yields.tolist() == [[[1.0], [1.0]], [[1.0], [1.0]]]
+    levels = [np.abs(point.reading.final_outputs).mean() for point in result.points]
+    assert levels[0] / levels[1] == pytest.approx(0.9, abs=0.02)
+    assert len(set(levels)) == 4
