@@ -11,7 +11,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -110,7 +110,7 @@ class Chips:
 
     def equal_tolerance(self, solve):
         """Tighten a peer's tolerance for as long as it stays less accurate than the fast engine."""
-        for rtol, tighter in zip(TOLERANCES, TOLERANCES[1:], strict=False):
+        for rtol, tighter in pairwise(TOLERANCES):
             if self.error(solve(tighter)) < self.our_error:
                 return float(rtol)
         return float(TOLERANCES[-1])
@@ -241,9 +241,7 @@ def agreement():
             bits = engine.run_chips(design, range(count)).outputs > design.model.activation.midpoint
             expected = list(pool.map(partial(reference_bits, design), range(count), chunksize=25))
             same, answers = (bits == expected).all(axis=1).sum(), len(np.unique(expected, axis=0))
-            print(
-                f"| Final bits, {name} | {same} of {count} as solve_ivp ({answers} different answers) | 99.9% |"
-            )
+            print(f"| Final bits, {name} | {same} of {count} as solve_ivp, on {answers} answers | 99.9% |")
 
 
 def main():

@@ -1,5 +1,6 @@
 """A network or a circuit of behavioural neurons, as a system for the stepper."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,11 +8,12 @@ from scipy import sparse
 
 from hopfield_vlsi.batch import wires
 from hopfield_vlsi.batch.job import Desk, Job, Rules
-from hopfield_vlsi.batch.kernel import Chip, Parts, turn
+from hopfield_vlsi.batch.kernel import Chip, Parts, turn_abreast, turn_alone
 from hopfield_vlsi.batch.lanes import LANES, padded, width_of, zeros
 from hopfield_vlsi.batch.neurons import CAPACITANCE, GUESS, Stages
+from hopfield_vlsi.batch.packed import PACKED_NEURONS, pack_of, turn_packed
 from hopfield_vlsi.batch.runs import System, Turn
-from hopfield_vlsi.batch.synapses import SPARSE, STRUCTURED, WIRED, best_layout, laid_out, runs_abreast
+from hopfield_vlsi.batch.synapses import DENSE, SPARSE, STRUCTURED, WIRED, best_layout, laid_out, runs_abreast
 from hopfield_vlsi.hardware.variation import NEURON_DRAWS, places, tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
@@ -20,8 +22,6 @@ from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.weights import StructuredWeights, as_sparse
 
 _LISTED_NEURONS = 400  # up to here, structure saves less than calling Python at every stage costs
-_NONE = np.zeros(0, np.int64)
-_NO_LADDERS = wires.Ladders(_NONE, zeros(0), _NONE, _NONE)
 _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
 
 
@@ -35,7 +35,7 @@ def network_system(network: Network) -> System:
     synapses = laid_out(layout, weights.shape, entries.row, entries.col, entries.data, entries.row)
     none = np.zeros(network.size)
     neurons = _neurons(network.leak, network.tau, network.bias, none, none)
-    parts = Parts(Stages(), neurons, synapses, _NO_LADDERS, False, _NO_SPREAD)
+    parts = Parts(Stages(), neurons, synapses, wires.NO_LADDERS, False, _NO_SPREAD)
     return _system(network, parts, [1 / network.gain])
 
 
@@ -55,7 +55,7 @@ def circuit_system(circuit: Circuit, varied: Hardware | None = None, seed: int =
         stages,
         _neurons(leak, circuit.capacitance, circuit.bias_current, circuit.offset, load),
         synapses._replace(inputs=3 * width) if wired else synapses,
-        wires.ladders_of(circuit, rows, sources, width) if wired else _NO_LADDERS,
+        wires.ladders_of(circuit, rows, sources, width) if wired else wires.NO_LADDERS,
         varied is not None,
         tolerances(varied, np.abs(siemens).max(initial=0), seed) if varied else _NO_SPREAD,
     )
@@ -97,11 +97,13 @@ def _neurons(*rows: Array) -> Array:
 
 
 def _system(model: Network | Circuit, parts: Parts, scales: list[Array]) -> System:
-    matrix, rows = (
-        (None, 1) if parts.varied else (_fixed_matrix(parts), runs_abreast(parts.synapses, model.size))
-    )
-    worker = partial(_worker, model, parts, matrix)
-    return System(model, np.array(scales), worker, rows, uses_blas=parts.synapses.layout == STRUCTURED)
+    synapses, width = parts.synapses, width_of(model.size)
+    packed = len(scales) == 1 and synapses.layout == DENSE and synapses.inputs <= width <= PACKED_NEURONS // 2
+    rows = PACKED_NEURONS // width if packed else 1 if parts.varied else runs_abreast(synapses, model.size)
+    worker = partial(_worker, model, parts, None if parts.varied else _fixed_matrix(parts), packed)
+    system = System(model, np.array(scales), worker, rows, uses_blas=synapses.layout == STRUCTURED)
+    # An output that is slewing keeps its error until it catches up.
+    return replace(system, slack=3.0) if parts.stages.slew_rate < np.inf else system
 
 
 def _fixed_matrix(parts: Parts) -> Array:
@@ -118,7 +120,7 @@ def _wired_matrix(parts: Parts) -> Array:
     )
 
 
-def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, rows: int) -> Turn:
+def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, packed: bool, rows: int) -> Turn:
     """Set aside one thread's memory."""
     synapses, size, width = parts.synapses, model.size, width_of(model.size)
     siemens = zeros(len(synapses.nominal) * parts.varied)
@@ -136,7 +138,10 @@ def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, rows: 
         guesses=np.zeros(1, np.int64),
     )
 
+    if packed:
+        return partial(turn_packed, pack_of(chip, rows), parts, chip)
     weights = model.weights if isinstance(model, Network) and synapses.layout == STRUCTURED else None
+    turn = turn_alone if rows == 1 and weights is None else turn_abreast
 
     def work(rules: Rules, job: Job, desks: Desk) -> bool:
         busy = turn(parts, chip, rules, job, desks)

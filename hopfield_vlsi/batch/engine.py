@@ -1,6 +1,6 @@
 """The fast engine: many runs of a design, each with its own steps, on every core."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -117,7 +117,11 @@ def _outcomes(design: Design, numbers: range, seed: int, threads: int | None, by
         ending = _reference_end(lot.chip(numbers[k] * by_chip), runs, numbers[k], lot.build)
         outcomes.outputs[k], outcomes.status[k], outcomes.time[k] = ending
     outcomes.outputs[outcomes.status == Status.FAILED] = np.nan
-    return replace(outcomes, outputs=lot.scales.outputs(outcomes.outputs))
+    for block in np.array_split(
+        outcomes.outputs, 1 + outcomes.outputs.size // 2**18
+    ):  # to copy little at a time
+        block[:] = lot.scales.outputs(block)
+    return outcomes
 
 
 def _reference_end(

@@ -3,17 +3,17 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from hopfield_vlsi.batch.lanes import lanes, zeros
-from hopfield_vlsi.batch.tableau import STAGES
+from hopfield_vlsi.batch.lanes import lanes, njit, zeros
+from hopfield_vlsi.batch.tableau import MOST_STAGES, Tableau
 from hopfield_vlsi.model.arrays import Array
 
 GAVE_UP = -1
 """The status of a run that is too stiff for explicit steps."""
 IDLE = -1
-STATE, POINT, RATES = range(3)
-U, V, BIAS, OFFSET, U_BEFORE, V_LEAST, V_MOST = range(7)
+STATE, POINT, FIRST_RATE, RATES = range(4)
+STATE_ROWS = RATES + MOST_STAGES
+U, V, BIAS, CONTROL, OFFSET, U_BEFORE, V_LEAST, V_MOST, NODE_ROWS = range(9)
 
 
 class Rules(NamedTuple):
@@ -25,6 +25,7 @@ class Rules(NamedTuple):
     within `band`, at least `spacing` apart. `time_constants` has shape (W,), and `laws` is a law table.
     """
 
+    tableau: Tableau
     slow: int
     scales: Array
     rtol: float
@@ -62,8 +63,9 @@ class Job(NamedTuple):
 class Desk(NamedTuple):
     """One run in progress or, with a leading axis on every array, several.
 
-    `state` holds the STATE at the last step, the POINT at which a rate is wanted, and the stages' RATES, each
-    of shape (P W,). `nodes` holds U, V and so on, each of shape (W,). `history` holds U and V at the `times`.
+    `state` holds the STATE at the last step and its FIRST_RATE, the POINT at which a rate is wanted, and the
+    stages' RATES, each of shape (P W,). `nodes` holds U, V and so on, each of shape (W,). `history` holds U
+    and V at the `times`.
     """
 
     clock: Any
@@ -82,7 +84,7 @@ _CLOCK = np.dtype(
 def empty_desks(rows: int, rules: Rules, samples: int) -> Desk:
     clock, width = np.zeros(rows, _CLOCK), len(rules.time_constants)
     clock["run"] = IDLE
-    state, nodes = zeros(rows, RATES + STAGES, len(rules.scales)), zeros(rows, V_MOST + 1, width)
+    state, nodes = zeros(rows, STATE_ROWS, len(rules.scales)), zeros(rows, NODE_ROWS, width)
     return Desk(clock, state, nodes, zeros(rows, samples, 2, width), np.zeros((rows, samples)))
 
 

@@ -1,4 +1,4 @@
-"""The compiled loop for behavioural neurons: draw a chip, then step it while its matrix is in the cache."""
+"""The compiled loops for behavioural neurons: draw a chip, then step it while its matrix is in the cache."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,11 @@ from hopfield_vlsi.batch.lanes import LANES, inlined, kernel, lanes, spread
 from hopfield_vlsi.batch.neurons import CAPACITANCE, INPUT_OFFSET, LEAK, LOAD, PER_FARAD, SHARE, STEADY_BIAS
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import (
-    SPARSE,
     STRUCTURED,
     WIRED,
     Synapses,
-    dense_product,
+    multiply,
     row_loads,
-    sparse_product,
 )
 from hopfield_vlsi.hardware import variation
 from hopfield_vlsi.model.arrays import Array
@@ -51,58 +49,87 @@ class Chip(NamedTuple):
 
 
 @kernel
-def turn(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
-    """Step until it is time for a break, or for STRUCTURED weights. Return whether work is left."""
-    stages, synapses, rows = parts.stages, parts.synapses, len(desks.clock)
-    own, laws = lanes(chip.neurons), lanes(rules.laws)
-    stage_work = rows * (len(chip.matrix) // LANES + 100 * own.shape[1])
-    guesses = chip.guesses
-    for _ in range(1 if synapses.layout == STRUCTURED else 1 + _WORK_PER_TURN // stage_work):
+def turn_alone(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
+    """Work on one run at a time until a break is due. Return whether work is left."""
+    desk = desk_at(desks, 0)
+    for lap in range(laps(chip)):
+        if not _stage(parts, chip, rules, job, desk, 0):
+            return False
+        # The currents into the amplifiers give their pin voltages, which matter only between steps.
+        planes = 2 if parts.stages.output_resistance and desk.clock.stage == 0 else 1
+        multiply(
+            parts.synapses,
+            chip.matrix,
+            chip.signals[:1],
+            chip.currents,
+            chip.across,
+            planes * desk.nodes.shape[1],
+            lap,
+        )
+    return True
+
+
+@kernel
+def turn_abreast(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
+    """Work on several runs of one chip until a break is due, or STRUCTURED weights must be applied."""
+    structured, panels = parts.synapses.layout == STRUCTURED, chip.neurons.shape[1] // LANES
+    for lap in range(1 if structured else laps(chip)):
         busy = 0
-        for row in range(rows):
-            desk, signals, currents = desk_at(desks, row), lanes(chip.signals[row]), lanes(chip.currents[row])
-            if desk.clock.run != IDLE:
-                neurons.charge(stages, own, desk, signals, currents)
-                if stages.opamp and stages.output_resistance:
-                    guesses[0] = _guess_again(parts, chip, rules, desk, guesses[0])
-            if guesses[0] or advance(rules, job, desk):
+        for row in range(len(desks.clock)):
+            if _stage(parts, chip, rules, job, desk_at(desks, row), row):
                 busy = row + 1
-                if desk.clock.fresh and not guesses[0]:
-                    if parts.varied or desk.clock.run == 0:
-                        _make(parts, chip, job.chips[desk.clock.run])
-                    neurons.start(stages, own, laws, desk)
-                neurons.amplify(stages, own, laws, desk, signals)
         if not busy:
             return False
-        if synapses.layout == SPARSE:
-            sparse_product(synapses, chip.matrix, chip.signals[:busy], chip.currents, chip.across)
-        elif synapses.layout != STRUCTURED:
-            planes = 2 if stages.output_resistance and desks.clock[0].stage == 0 else 1
-            dense_product(
-                chip.matrix, synapses.inputs, chip.signals[:busy], chip.currents, planes * own.shape[1]
+        if not structured:
+            multiply(
+                parts.synapses, chip.matrix, chip.signals[:busy], chip.currents, chip.across, panels, lap
             )
     return True
 
 
 @inlined
-def _guess_again(parts: Parts, chip: Chip, rules: Rules, desk: Desk, guesses: int) -> int:
-    """Repeat a stage until op-amps with output resistance carry the very currents that they cause.
-
-    Return how many times it has been repeated, or 0 to move on. A stage that never agrees fails its step.
-    """
-    change = neurons.revise_guess(
-        parts.stages, lanes(chip.neurons), lanes(rules.laws), lanes(chip.currents[0])
+def laps(chip: Chip) -> int:
+    """Return how many stages make a turn."""
+    return 1 + _WORK_PER_TURN // (
+        len(chip.signals) * (len(chip.matrix) // LANES + 10 * chip.neurons.shape[1])
     )
-    if change <= max(rules.rtol, 1e-5):
-        return 0
-    if guesses < _MOST_GUESSES:
-        return guesses + 1
-    desk.state[RATES + desk.clock.stage, 0] = spread(np.nan)
-    return 0
 
 
 @inlined
-def _make(parts: Parts, chip: Chip, number: int) -> None:
+def _stage(parts: Parts, chip: Chip, rules: Rules, job: Job, desk: Desk, row: int) -> bool:
+    """Take a row's currents and give its next signals, or return false if it has no run left."""
+    stages, own, laws = parts.stages, lanes(chip.neurons), lanes(rules.laws)
+    signals, again = lanes(chip.signals[row]), False
+    if desk.clock.run != IDLE:
+        neurons.charge(stages, own, desk, signals, lanes(chip.currents[row]))
+        if stages.opamp and stages.output_resistance:
+            again = _guess_again(parts, chip, rules, desk)
+    if not again:
+        if not advance(rules, job, desk):
+            return False
+        if desk.clock.fresh:
+            if parts.varied or desk.clock.run == 0:
+                make(parts, chip, job.chips[desk.clock.run])
+            neurons.start(stages, own, laws, desk)
+    neurons.amplify(stages, own, laws, desk, signals)
+    return True
+
+
+@inlined
+def _guess_again(parts: Parts, chip: Chip, rules: Rules, desk: Desk) -> bool:
+    """Repeat a stage until op-amps with output resistance carry the very currents that they cause."""
+    change = neurons.revise_guess(
+        parts.stages, lanes(chip.neurons), lanes(rules.laws), lanes(chip.currents[0])
+    )
+    chip.guesses[0] = 0 if change <= max(rules.rtol, 1e-5) else chip.guesses[0] + 1
+    if chip.guesses[0] > _MOST_GUESSES:
+        chip.guesses[0], desk.state[RATES + desk.clock.stage, 0] = 0, spread(np.nan)  # which fails the step
+    return chip.guesses[0] > 0
+
+
+@inlined
+def make(parts: Parts, chip: Chip, number: int) -> None:
+    """Draw the chip of that number."""
     stages, synapses = parts.stages, parts.synapses
     nominal, own, draws = lanes(parts.neurons), lanes(chip.neurons), lanes(chip.draws)
     variation.draw_neurons(parts.tolerances, number, chip.draws)

@@ -5,6 +5,7 @@ work on ``lanes(array)``, whose elements are whole vectors, and arrays are padde
 Arithmetic takes numbers and vectors alike. LLVM maps a vector onto whatever registers the processor has.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -43,7 +44,7 @@ def width_of(size: int) -> int:
 
 def zeros(*shape: int) -> Array:
     """Return single-precision zeros that start on a cache line."""
-    count = int(np.prod(shape))
+    count = math.prod(shape)
     spare = np.zeros(count + LANES, np.float32)
     return spare[-spare.ctypes.data % _BYTES // 4 :][:count].reshape(shape)
 

@@ -22,11 +22,12 @@ _GRID = 2.0 ** (np.arange(-80, 161) / 8)  # its end, to the power of the degree,
 # The rows of a table; the coefficients of P and Q come last, highest power first.
 GAIN, SCHEDULED, MIDPOINT, _LEFT, _RIGHT, _LOW, _HIGH, _P = range(8)
 _Q = _P + _DEGREE + 1
+TABLE_ROWS = _Q + _DEGREE + 1
 
 
 def law_table(model: Network | Circuit) -> Array:
     """Return one column for each neuron, in the model's units, rails included."""
-    swing, table = swing_of(model), np.empty((_Q + _DEGREE + 1, model.size))
+    swing, table = swing_of(model), np.empty((TABLE_ROWS, model.size))
     rail = (isinstance(model, Circuit) and model.amplifier.rail) or np.inf
     table[GAIN], table[SCHEDULED] = model.gain, model.activation.scheduled
     table[MIDPOINT] = swing * model.activation.midpoint
@@ -41,7 +42,7 @@ def law_table(model: Network | Circuit) -> Array:
 
 
 @inlined
-def output(table: Lanes, i: int, u: Lanes, control: float) -> Lanes:
+def output(table: Lanes, i: int, u: Lanes, control: Lanes) -> Lanes:
     """Return what the amplifiers of vector `i` come to rest at for the input `u`."""
     scheduled = table[SCHEDULED, i]
     x = clip(table[GAIN, i] * (scheduled * control + (1 - scheduled)) * u, table[_LEFT, i], table[_RIGHT, i])

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import BIAS, OFFSET, POINT, RATES, Desk, U, V
+from hopfield_vlsi.batch.job import BIAS, CONTROL, OFFSET, POINT, RATES, Desk, U, V
 from hopfield_vlsi.batch.lanes import Lanes, clip, greater, inlined, largest, spread
 from hopfield_vlsi.batch.laws import GAIN, output
 
@@ -76,7 +76,7 @@ def amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: La
             u, s = _integrator(stages, neurons, desk, i)
         elif stages.integrating:
             s = -1 / stages.opamp_gain * u
-        v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.clock.control)
+        v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.nodes[CONTROL, i])
         if stages.amplifier:
             k = stages.amplifier * count + i
             rates[k] = _slewed(stages, (v - point[k]) * (1 / (1 / stages.omega + lag)))
@@ -92,15 +92,16 @@ def amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: La
 @inlined
 def charge(stages: Stages, neurons: Lanes, desk: Desk, signals: Lanes, currents: Lanes) -> None:
     """Turn the summing nodes' currents into rates, and the amplifiers' into pin voltages."""
-    nodes, count = desk.nodes, neurons.shape[1]
+    nodes, count, stage = desk.nodes, neurons.shape[1], desk.clock.stage
+    rates = desk.state[RATES + stage]
     for i in range(count):
         u, s = nodes[U, i], signals[2 * count + i]
         current = currents[i] - neurons[LOAD, i] * s
         if stages.integrating:
             current, u = 0 - current, u - s
         current += neurons[STEADY_BIAS, i] + nodes[BIAS, i] - neurons[LEAK, i] * u
-        desk.state[RATES + desk.clock.stage, i] = current * neurons[PER_FARAD, i]
-        if desk.clock.stage == 0:
+        rates[i] = current * neurons[PER_FARAD, i]
+        if stage == 0:
             nodes[V, i] = signals[i] + stages.output_resistance * currents[count + i]
 
 

@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 from hopfield_vlsi.batch.job import GAVE_UP, Desk, Job, Rules, U, V, empty_desks
 from hopfield_vlsi.batch.lanes import padded, width_of, zeros
 from hopfield_vlsi.batch.laws import law_table
+from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
 from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.network import Network
@@ -21,10 +22,9 @@ from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
 
-RTOL = 1e-5
+RTOL = 4e-5
 WAVEFORM_RTOL = 1e-6
 STOP_MARGIN = 1.2
-_FAST_SLACK = 30  # a fast state soon forgets its error
 _SPACING = 5  # time constants between checks for rest
 _SAMPLES = 64  # of each run's history, from which its settling time is read
 _WAVEFORM_VALUES = 2_000_000
@@ -40,8 +40,9 @@ class System:
     """Equations for the stepper.
 
     `model` gives the laws and time constants by which settling is judged. `scales`, shape (planes, N), is
-    each state's typical size; the first `slow` planes are stepped explicitly. ``worker(k)`` gives a `Turn`
-    with memory of its own, which works on k runs side by side; k is at most `rows`.
+    each state's typical size; the first `slow` planes are stepped explicitly. The others soon forget an
+    error, and are allowed `slack` times as much. ``worker(k)`` gives a `Turn` with
+    memory of its own, which works on k runs side by side; k is at most `rows`.
     """
 
     model: Network | Circuit
@@ -49,6 +50,7 @@ class System:
     worker: Callable[[int], Turn]
     rows: int = 1
     slow: int = 1
+    slack: float = 30.0
     uses_blas: bool = False
 
 
@@ -138,7 +140,8 @@ def _run(
         complete(rules._replace(spacing=_SPACING * rules.slowest), job)
         job.stops[:] = rules.calm + STOP_MARGIN * (job.stops - rules.calm)
     if run.noise is not None:
-        drawn = [run.noise_samples(size, runs.seed, number, job.stops.max()) for number in runs.numbers]
+        until = job.stops.max() + rules.noise_interval  # no run ends on a last sample that another lacks
+        drawn = [run.noise_samples(size, runs.seed, number, until) for number in runs.numbers]
         job = job._replace(noise=padded([each.values for each in drawn if each]))
     return job, complete(rules, job)
 
@@ -150,8 +153,9 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
     held = np.append(knots, knots[-1])
     scales = np.ones((len(system.scales), width_of(model.size)), np.float32)
     scales[:, : model.size] = system.scales
-    scales[system.slow :] *= _FAST_SLACK
+    scales[system.slow :] *= system.slack
     return Rules(
+        tableau=ADDITIVE if len(scales) > system.slow else EXPLICIT,
         slow=system.slow,
         scales=padded(scales.reshape(-1)),
         rtol=rtol,

@@ -13,10 +13,24 @@ The system fills the other planes, and ``nodes[OFFSET]`` with its amplifiers' in
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import BIAS, GAVE_UP, IDLE, POINT, RATES, STATE, Desk, Job, Rules, V
-from hopfield_vlsi.batch.lanes import greater, inlined, lanes, largest, spread, total
-from hopfield_vlsi.batch.tableau import DIAGONAL, ERROR, NODES, ORDER, STAGES, WEIGHTS
+from hopfield_vlsi.batch.job import (
+    BIAS,
+    CONTROL,
+    FIRST_RATE,
+    GAVE_UP,
+    IDLE,
+    POINT,
+    RATES,
+    STATE,
+    Desk,
+    Job,
+    Rules,
+    V,
+)
+from hopfield_vlsi.batch.lanes import Lanes, greater, inlined, lanes, largest, spread, total
+from hopfield_vlsi.batch.tableau import MOST_STAGES, ORDER
 from hopfield_vlsi.batch.watch import finish, plan_check, watch
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.trajectory import Status
 
 MAX_STEPS = 2_000_000
@@ -27,26 +41,32 @@ _SAFETY, _LEAST_GROWTH, _MOST_GROWTH = 0.85, 0.2, 5.0
 @inlined
 def advance(rules: Rules, job: Job, desk: Desk) -> bool:
     """Take the rate last asked for and ask for the next. Return false once the job has no run left."""
-    clock = desk.clock
-    clock.fresh = False
-    if clock.run != IDLE and clock.stage == 0:
-        _arrive(rules, job, desk)
-    if clock.run == IDLE:
-        if job.taken[0] == len(job.chips):
-            return False
-        _begin(rules, job, desk)
-    elif clock.stage == STAGES - 1 and _accept(rules, desk):
-        clock.t, clock.stage = clock.end, 0
-    else:
-        if clock.stage in (0, STAGES - 1):
-            clock.stage = 0
-            _choose_end(rules, job, desk)
-        clock.stage += 1
-        _combine(rules, desk, clock.stage)
-    clock.lag = DIAGONAL * (clock.end - clock.t)
-    if clock.stage == 0 or clock.t < rules.calm or job.noise.shape[1]:
-        _follow_schedules(rules, job, desk)
+    clock, tableau = desk.clock, rules.tableau
+    if clock.stage == 0 and not between_steps(rules, job, desk):
+        return False
+    point = 0 if clock.fresh else clock.stage + 1
+    if point:
+        _combine(rules, desk, point)
+    # The result of one step is stage 0 of the next.
+    clock.stage = point if point < len(tableau.nodes) - 1 else 0
+    clock.lag = tableau.diagonal * (clock.end - clock.t) if clock.stage else 0.0
+    if clock.fresh or clock.t < rules.calm or job.noise.shape[1]:
+        follow_schedules(rules, job, desk, point)
     return True
+
+
+@inlined
+def between_steps(rules: Rules, job: Job, desk: Desk) -> bool:
+    """Judge a step, then plan the next or begin another run. Return false if there is none."""
+    clock = desk.clock
+    if clock.run != IDLE and (clock.fresh or _accept(rules, desk)):
+        _arrive(rules, job, desk)
+    clock.fresh = clock.run == IDLE
+    if not clock.fresh:
+        _choose_end(rules, job, desk)
+    elif job.taken[0] < len(job.chips):
+        _begin(rules, job, desk)
+    return clock.run != IDLE
 
 
 @inlined
@@ -55,11 +75,12 @@ def _begin(rules: Rules, job: Job, desk: Desk) -> None:
     clock.run = job.taken[0]
     job.taken[0] += 1
     clock.t = clock.end = clock.size = 0.0
-    clock.stage = clock.knot = clock.steps = clock.kept = clock.refused = 0
-    clock.fresh, clock.stride, clock.wish = True, 1, rules.first_step
+    clock.knot = clock.steps = clock.kept = clock.refused = 0
+    clock.stride, clock.wish = 1, rules.first_step
     start = lanes(job.starts[clock.run])
     for i in range(len(start)):
-        desk.state[POINT, i] = start[i]
+        desk.state[STATE, i] = desk.state[POINT, i] = start[i]
+        desk.state[FIRST_RATE, i] = spread(0)
     plan_check(rules, job, desk)
 
 
@@ -67,8 +88,9 @@ def _begin(rules: Rules, job: Job, desk: Desk) -> None:
 def _arrive(rules: Rules, job: Job, desk: Desk) -> None:
     """Make the point the state, and end the run if it is over."""
     clock = desk.clock
+    clock.t = clock.end
     for i in range(desk.state.shape[1]):
-        desk.state[STATE, i] = desk.state[POINT, i]
+        desk.state[STATE, i], desk.state[FIRST_RATE, i] = desk.state[POINT, i], desk.state[RATES, i]
     while rules.knots[clock.knot + 1] <= clock.t:
         clock.knot += 1
     if clock.size > _DIVERGED:
@@ -92,23 +114,31 @@ def _choose_end(rules: Rules, job: Job, desk: Desk) -> None:
 
 
 @inlined
-def _combine(rules: Rules, desk: Desk, stage: int) -> None:
+def _combine(rules: Rules, desk: Desk, point: int) -> None:
     state, step = desk.state, desk.clock.end - desk.clock.t
     slow = rules.slow * desk.nodes.shape[1]
-    for i in range(state.shape[1]):
-        weights = WEIGHTS[int(i >= slow), stage]
-        rate = weights[0] * state[RATES, i]
-        for k in range(1, stage):
+    explicit, implicit = rules.tableau.weights[0, point], rules.tableau.weights[1, point]
+    for i in range(slow):
+        state[POINT, i] = state[STATE, i] + step * weighed(explicit, point, state, i)
+    for i in range(slow, state.shape[1]):
+        state[POINT, i] = state[STATE, i] + step * weighed(implicit, point, state, i)
+
+
+@inlined
+def weighed(weights: Array, count: int, state: Lanes, i: int) -> Lanes:
+    """Return the weighted sum of a step's first `count` rates."""
+    rate = weights[0] * state[FIRST_RATE, i]
+    for k in range(1, MOST_STAGES):  # a fixed length, so that it is unrolled
+        if k < count:
             rate += weights[k] * state[RATES + k, i]
-        state[POINT, i] = state[STATE, i] + step * rate
+    return rate
 
 
 @inlined
 def _accept(rules: Rules, desk: Desk) -> bool:
-    """Judge the step and size the next. If it passes, leave its result as the point."""
+    """Judge the step whose result is the point, and size the next."""
     clock, state, scales = desk.clock, desk.state, lanes(rules.scales)
-    step = clock.end - clock.t
-    _combine(rules, desk, STAGES)
+    step, weights = clock.end - clock.t, rules.tableau.error
     sizes = spread(1e-20)
     for i in range(len(scales)):
         sizes = greater(sizes, abs(state[POINT, i]) / scales[i])
@@ -118,9 +148,7 @@ def _accept(rules: Rules, desk: Desk) -> bool:
     size = largest(sizes)
     powers = spread(0)
     for i in range(len(scales)):
-        rate = spread(0)
-        for k in range(STAGES):
-            rate += ERROR[k] * state[RATES + k, i]
+        rate = weighed(weights, len(weights) - 1, state, i) + weights[-1] * state[RATES, i]
         share = step / rules.rtol * rate / (abs(state[POINT, i]) + min(size, 1.0) * scales[i])
         powers += (share * share) * (share * share)
     # The 4-norm lets no neuron hide among many, as a mean would, and passes a NaN on, as a maximum would not.
@@ -140,12 +168,14 @@ def _accept(rules: Rules, desk: Desk) -> bool:
 
 
 @inlined
-def _follow_schedules(rules: Rules, job: Job, desk: Desk) -> None:
+def follow_schedules(rules: Rules, job: Job, desk: Desk, point: int) -> None:
+    """Set the gain control and the added bias for a point of the step."""
     clock, bias, k = desk.clock, lanes(rules.bias), desk.clock.knot
-    now = clock.t + NODES[clock.stage] * (clock.end - clock.t)
+    now = clock.t + rules.tableau.nodes[point] * (clock.end - clock.t)
     along = (now - rules.knots[k]) / (rules.knots[k + 1] - rules.knots[k])
     clock.control = rules.control[k] + along * (rules.control[k + 1] - rules.control[k])
     for i in range(bias.shape[1]):
+        desk.nodes[CONTROL, i] = spread(clock.control)
         desk.nodes[BIAS, i] = bias[k, i] + along * (bias[k + 1, i] - bias[k, i])
     noise = lanes(job.noise[clock.run])
     if len(noise) > 1:

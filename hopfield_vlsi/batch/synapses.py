@@ -60,19 +60,25 @@ def laid_out(layout: int, shape: tuple[int, int], *entries: Array) -> Synapses:
 
 
 @inlined
-def dense_product(matrix: Array, inputs: int, signals: Array, currents: Array, panels: int) -> None:
-    """Multiply the first `panels` of a matrix by each row of `signals`, while a panel is in the cache."""
-    cells, sums = lanes(matrix), lanes(currents)
-    for panel in range(panels):
+def multiply(
+    synapses: Synapses, matrix: Array, signals: Array, currents: Array, across: Array, panels: int, lap: int
+) -> None:
+    """Turn each row of `signals` into the first `panels` of a row of `currents`."""
+    if synapses.layout == SPARSE:
+        _sparse_product(synapses, matrix, signals, currents, across)
+        return
+    cells, sums, inputs = lanes(matrix), lanes(currents), synapses.inputs
+    for k in range(panels):
+        panel = panels - 1 - k if lap & 1 else k  # start with what the last lap left in the cache
         for run in range(len(signals)):
-            sums[run, panel] = _dot(cells[panel * inputs : (panel + 1) * inputs], signals[run])
+            sums[run, panel] = dot(cells[panel * inputs :], signals[run], inputs)
 
 
 @inlined
-def _dot(column: Lanes, signals: Array) -> Lanes:
-    # Four running sums keep the multipliers busy.
+def dot(column: Lanes, signals: Array, inputs: int) -> Lanes:
+    """Return the currents of one panel. Four running sums keep the multipliers busy."""
     a = b = c = d = spread(0)
-    for j in range(len(column) // 4):
+    for j in range(inputs // 4):
         a += column[4 * j] * signals[4 * j]
         b += column[4 * j + 1] * signals[4 * j + 1]
         c += column[4 * j + 2] * signals[4 * j + 2]
@@ -81,7 +87,9 @@ def _dot(column: Lanes, signals: Array) -> Lanes:
 
 
 @inlined
-def sparse_product(synapses: Synapses, values: Array, signals: Array, currents: Array, across: Array) -> None:
+def _sparse_product(
+    synapses: Synapses, values: Array, signals: Array, currents: Array, across: Array
+) -> None:
     """Multiply with one run in each lane. `across` has a row for each input and each current."""
     inputs, rows, vectors = synapses.inputs, len(synapses.starts) - 1, lanes(across)
     for run in range(len(signals)):

@@ -12,7 +12,7 @@ from hopfield_vlsi.batch.lanes import LANES, Lanes, greater, inlined, kernel, la
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 
-_CONVERGED = 1e-7
+_CONVERGED = 5e-7
 _UNIT = np.eye(LANES, dtype=np.float32)
 
 
@@ -38,22 +38,28 @@ def ladders_of(circuit: Circuit, rows: Array, sources: Array, width: int) -> Lad
     first = np.diff(line, prepend=-1) != 0
     ohms = circuit.wires.resistance * (position - np.where(first, 0, np.roll(position, 1)))
     ohms += circuit.amplifier.output_resistance * (first & (line < 2 * width))
-    facing = np.roll(np.argsort(order), count)[order]
+    facing = np.roll(np.argsort(order), count)[order].astype(np.uint32)
     starts = np.searchsorted(line, np.arange(3 * width + 1))
-    return Ladders(starts, ohms.astype(np.float32), order % max(count, 1), facing)
+    return Ladders(starts, ohms.astype(np.float32), (order % max(count, 1)).astype(np.uint32), facing)
+
+
+NO_LADDERS = Ladders(np.zeros(1, np.int64), zeros(0), np.zeros(0, np.uint32), np.zeros(0, np.uint32))
 
 
 class Scratch(NamedTuple):
-    """For each tap: the share of a voltage that reaches it, its volts, and the amperes fed in from beyond."""
+    """`shares` and `volts` are per tap, `loads` per line, and `amperes` per tap of the line being solved."""
 
     shares: Array
+    loads: Array
     volts: Array
     amperes: Array
 
 
 def scratch_for(ladders: Ladders) -> Scratch:
-    taps = len(ladders.ohms)
-    return Scratch(zeros(taps), zeros(taps * LANES), zeros(taps * LANES))
+    taps, lengths = len(ladders.ohms), np.diff(ladders.starts)
+    return Scratch(
+        zeros(taps), zeros(len(lengths)), zeros(taps * LANES), zeros(lengths.max(initial=0) * LANES)
+    )
 
 
 @kernel
@@ -62,8 +68,9 @@ def reduce(ladders: Ladders, siemens: Array, scratch: Scratch, matrix: Array) ->
 
     By reciprocity, those are the currents into all the pins when that one pin alone is driven.
     """
-    pins = len(ladders.starts) - 1
-    panels, volts = lanes(matrix), lanes(scratch.volts)
+    pins, panels, volts = len(scratch.loads), lanes(matrix), lanes(scratch.volts)
+    for pin in range(pins):
+        _divide(ladders, siemens, scratch, pin)
     for panel in range(len(panels) // pins):
         driven = (panel * LANES + 2 * pins // 3) % pins
         for tap in range(len(volts)):
@@ -71,11 +78,23 @@ def reduce(ladders: Ladders, siemens: Array, scratch: Scratch, matrix: Array) ->
         change = np.inf
         while change > _CONVERGED:
             changes = spread(0)
-            for pin in range(pins):
-                drive = lanes(_UNIT[pin - driven])[0] if 0 <= pin - driven < LANES else spread(0)
+            for k in range(pins):
+                pin = (driven + k) % pins
+                drive = lanes(_UNIT[k])[0] if k < LANES else spread(0)
                 panels[panel * pins + pin], moved = _solve_line(ladders, siemens, scratch, pin, drive)
                 changes = greater(changes, moved)
             change = largest(changes)
+
+
+@inlined
+def _divide(ladders: Ladders, siemens: Array, scratch: Scratch, pin: int) -> None:
+    """Inward from a line's open end, find its load and the share of a voltage that passes each segment."""
+    load = np.float32(0)
+    for tap in range(ladders.starts[pin + 1] - 1, ladders.starts[pin] - 1, -1):
+        load += siemens[ladders.synapse[tap]]
+        scratch.shares[tap] = np.float32(1) / (np.float32(1) + ladders.ohms[tap] * load)
+        load *= scratch.shares[tap]
+    scratch.loads[pin] = load
 
 
 @inlined
@@ -83,19 +102,18 @@ def _solve_line(
     ladders: Ladders, siemens: Array, scratch: Scratch, pin: int, drive: Lanes
 ) -> tuple[Lanes, Lanes]:
     """Return the current into a line's pin, and how far its taps moved."""
-    volts, amperes, ohms = lanes(scratch.volts), lanes(scratch.amperes), ladders.ohms
+    volts, amperes, shares = lanes(scratch.volts), lanes(scratch.amperes), scratch.shares
     first, last = ladders.starts[pin], ladders.starts[pin + 1]
-    # Inward from the open end, the Norton equivalent of all that lies beyond.
-    load, fed = np.float32(0), spread(0)
-    for tap in range(last - 1, first - 1, -1):
-        synapse = siemens[ladders.synapse[tap]]
-        load += synapse
-        amperes[tap] = fed = fed + synapse * volts[ladders.facing[tap]]
-        scratch.shares[tap] = share = np.float32(1) / (np.float32(1) + ohms[tap] * load)
-        load, fed = share * load, share * fed
+    # Inward, the current that the crossing lines would feed into 0 V before each segment; outward, the volts.
+    fed = spread(0)
+    for k in range(last - first):
+        tap = np.uint64(last - 1 - k)
+        crossing = shares[tap] * siemens[ladders.synapse[tap]] * volts[ladders.facing[tap]]
+        amperes[k] = fed = shares[tap] * fed + crossing
     level, moved = drive, spread(0)
-    for tap in range(first, last):
-        level = scratch.shares[tap] * (level + ohms[tap] * amperes[tap])
+    for k in range(last - first):
+        tap = np.uint64(first + k)
+        level = shares[tap] * level + ladders.ohms[tap] * amperes[np.uint64(last - first - 1 - k)]
         moved = greater(moved, abs(level - volts[tap]))
         volts[tap] = level
-    return fed - load * drive, moved
+    return fed - scratch.loads[pin] * drive, moved

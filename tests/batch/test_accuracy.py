@@ -1,12 +1,14 @@
 """The fast engine against closed forms and the reference integrator, which shares no equations with it."""
 
 from dataclasses import replace
+from math import factorial
 
 import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from hopfield_vlsi.batch import engine, tableau
+from hopfield_vlsi.batch import engine
+from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.hardware.presets import PRESETS
 from hopfield_vlsi.model.activation import Population
@@ -66,17 +68,17 @@ def kernel_only(monkeypatch):
     monkeypatch.setattr(engine, "reference_run", lambda *_: pytest.fail("the kernel gave the run away"))
 
 
-@pytest.mark.parametrize("half", [0, 1])
-def test_the_tableau_is_of_fifth_order(half):
-    weights = tableau.WEIGHTS[half].astype(float)
-    stages = weights[:-1] + half * tableau.DIAGONAL * np.diag(tableau.NODES[:-1] > 0)
-    nodes = stages.sum(axis=1)
-    assert nodes == pytest.approx(tableau.NODES[:-1], abs=1e-6)
+@pytest.mark.parametrize(("pair", "half"), [(EXPLICIT, 0), (ADDITIVE, 0), (ADDITIVE, 1)])
+def test_a_tableau_is_of_fifth_order_and_its_error_of_fourth(pair, half):
+    stages = pair.weights[half].astype(float)
+    inner = np.arange(1, len(stages) - 1)
+    stages[inner, inner] = half * pair.diagonal
+    assert stages.sum(axis=1) == pytest.approx(pair.nodes, abs=2e-6)
     for order in range(1, 6):
-        assert weights[-1] @ nodes ** (order - 1) == pytest.approx(1 / order, abs=1e-6)
         chain = np.linalg.matrix_power(stages, order - 1).sum(axis=1)
-        assert weights[-1] @ chain == pytest.approx(1 / np.prod(np.arange(1, order + 1)), abs=1e-6)
-        assert (abs(tableau.ERROR @ chain) < 1e-6) == (order < 5)
+        assert stages[-1] @ pair.nodes ** (order - 1) == pytest.approx(1 / order, abs=2e-6)
+        assert stages[-1] @ chain == pytest.approx(1 / factorial(order), abs=2e-6)
+        assert (abs(pair.error @ chain) < 2e-6) == (order < 5)
 
 
 @pytest.mark.parametrize("name", LAWS)
@@ -141,7 +143,7 @@ def test_slow_wires_go_to_the_reference_integrator(stop):
 
 
 @pytest.mark.usefixtures("kernel_only")
-@pytest.mark.parametrize(("size", "density"), [(1, 1.0), (330, 0.5), (300, 0.01)])
+@pytest.mark.parametrize(("size", "density"), [(1, 1.0), (70, 1.0), (330, 0.5), (300, 0.01)])
 @pytest.mark.parametrize("keys", [(), ("resistor_sigma", "stuck_short"), ("offset_sigma", "inverter_delay")])
 def test_every_layout_of_the_matrix(size, density, keys):
     design = Design(lopsided(size, density), MID_FLIGHT, Hardware(**{key: EFFECTS[key] for key in keys}))
