@@ -14,6 +14,7 @@ from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.errors import InputError
 
 _SLIGHT = 0.02
+_OFFSET_AMPERES = 5e-8
 _OFFSET_VOLTS = 0.05  # less than this at the far end of a resistor is an op-amp's offset, and no supply
 
 
@@ -134,7 +135,12 @@ def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances) -> No
     least = siemens * (1e-6 if device.kind in "rbgf" else tolerances.curve)
     sign = 1 if wiring.topology == "passive" else -1
     amperes, leak = row.hidden
-    if abs(amperes) > least * 2 * survey.unit[i]:
+    slight = least * 2 * survey.unit[i]
+    if device.instance:  # a macromodel writes its input offset current as a source
+        inside = (term for term in row.bias if term.branch.elements[0].instance == device.instance)
+        for term in [term for term in inside if abs(term.value) < min(slight, _OFFSET_AMPERES)]:
+            row.bias.remove(term)
+    if abs(amperes) > slight:
         row.bias.append(Term(Branch(amperes, device), sign))
     if abs(leak) > least:
         row.leak.append(Term(Branch(leak, device), sign))

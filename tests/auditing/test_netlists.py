@@ -1,5 +1,6 @@
 """Our own netlists, editors' exports, extraction, node names and the transient check."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -89,6 +90,15 @@ def test_integrators_may_hold_the_negative_of_each_state(tmp_path):
     result = audit(network, own(tmp_path, built("virtual-ground", replace(network, bias=-network.bias))))
     assert result.verdict == "pass"
     assert any("every bias is reversed" in note for note in result.notes)
+
+
+def test_vendor_opamps_as_integrators(tmp_path, data):
+    design = built("virtual-ground", replace(random_network(4), tau=1e-3, bias=0), unit_resistance=1e4)
+    path = own(tmp_path, design)
+    text = re.sub(r"(Xo\d) (s\d) (u\d) opamp", r"\1 0 \2 vcc vee \3 LM358/NS", path.read_text())
+    parts = f'Vcc vcc 0 15\nVee vee 0 -15\n.include "{data / "opamps" / "Lm358.mod"}"\nRx v1 s2 10Meg\n'
+    path.write_text(text.replace("* Neurons\n", parts))
+    assert [finding.element for finding in audit(design, path).findings] == ["rx"]
 
 
 def test_wire_resistance_is_refused_by_name(tmp_path):
