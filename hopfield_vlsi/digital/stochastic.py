@@ -114,7 +114,7 @@ def sample(
 
     They come from many chains in turn, each read every `thin` sweeps after the first `burn_in`.
     """
-    units = Units.of(subject, BoltzmannMachine.tour_drive)
+    units = Units.of(subject, BoltzmannMachine.tour_drive, cued=False)
     block = BoltzmannMachine().start(units, BLOCK, np.random.default_rng(whole("seed", seed)))
     block.advance(np.full(whole("burn_in", burn_in), positive("temperature", temperature)))
     between = schedules.constant(temperature, count("thin", thin))

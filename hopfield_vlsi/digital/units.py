@@ -55,7 +55,8 @@ class Units:
     resting: "Units | None" = None
 
     @classmethod
-    def of(cls, given: Design | Subject, tour_drive: float = 1.0) -> "Units":
+    def of(cls, given: Design | Subject, tour_drive: float, cued: bool = True) -> "Units":
+        """Translate a design; without `cued`, as if it stated no start."""
         design = Design.of(given)
         if effects := design.effects():
             raise UnsupportedError(
@@ -69,7 +70,7 @@ class Units:
             raise UnsupportedError("a digital model takes weights, not parts; give a network or a problem")
         bias = network.bias + transient.added_bias(transient.knots[-1])
         start = np.broadcast_to(transient.initial.reshape(-1), network.size)
-        cued = isinstance(design.problem, Memory) or (design.problem is None and start.any())
+        cued &= isinstance(design.problem, Memory) or (design.problem is None and bool(start.any()))
         return network_units(network, bias, (1 + np.sign(start)) / 2 if cued else None)
 
     @property
@@ -117,13 +118,17 @@ def rails(network: Network) -> tuple[Array, Array]:
 
 
 def network_units(network: Network, bias: Array, cue: Array | None = None) -> Units:
-    """Substitute ``v = low + (high - low) x``. A self-coupling becomes the bias that it is at the rails."""
+    """Substitute ``v = low + (high - low) x``.
+
+    In a search, a self-coupling becomes the bias that it amounts to in the energy at the rails. In a run from
+    a cue it stays, and holds its unit as it does in the circuit.
+    """
     low, high = rails(network)
     span, weights = high - low, as_sparse(network.weights)
-    own = weights.diagonal()
-    bias = span * (bias + weights @ low + own * span / 2)
+    folded = cue is None
+    bias = span * (bias + weights @ low + folded * weights.diagonal() * span / 2)
     rows = np.repeat(np.arange(network.size), np.diff(weights.indptr))
-    weights.data *= span[rows] * span[weights.indices] * (rows != weights.indices)
+    weights.data *= span[rows] * span[weights.indices] * ~(folded & (rows == weights.indices))
     weights.eliminate_zeros()
     # Over random states, the couplings spread a net input by this much around its mean.
     spread = np.sqrt(weights.data @ weights.data / network.size) / 2

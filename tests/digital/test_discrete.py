@@ -34,6 +34,12 @@ def test_serial_updates_descend_to_a_fixed_point(seed):
     )
 
 
+def test_a_self_excited_unit_holds_its_start_against_a_bias():
+    latch = Network([[2.0]], 0.5)
+    assert iterate(latch, [-1]).final == -1
+    assert anneal(DiscreteNetwork(), Design(latch, Transient(-1.0))).outputs == -1
+
+
 def test_parallel_updates_can_cycle_unless_the_weights_are_non_negative_definite():
     network = random_network(0, size=6)
     definite = Network(network.weights - np.linalg.eigvalsh(network.weights)[0] * np.eye(6), network.bias)
@@ -51,15 +57,16 @@ def test_longer_cycles_are_measured():
 
 
 def test_capacity_is_near_0_138_n():
-    """The load at which half the memories are lost. It lies a little above the limit for endless networks."""
+    """Memories begin to go near 0.138. In a finite network the collapse is gradual, so half last longer."""
     size, loads, rng = 1500, np.arange(0.11, 0.2, 0.02), np.random.default_rng(0)
     kept = []
     for load in loads:
         patterns = rng.choice([-1, 1], (round(load * size), size))
         network = Network(sparse.csr_array(hebb(patterns)))
-        kept.append(np.mean([iterate(network, p).final @ p > 0.9 * size for p in patterns[:10]]))
+        kept.append(np.mean([iterate(network, p).final @ p > 0.9 * size for p in patterns[:20]]))
     assert kept[0] == 1
     assert kept[-1] < 0.2
+    assert np.interp(-0.9, np.negative(kept), loads) == pytest.approx(0.138, abs=0.01)
     assert 0.13 < np.interp(-0.5, np.negative(kept), loads) < 0.17
 
 
