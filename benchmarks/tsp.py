@@ -2,6 +2,7 @@
 
 The public instances come from the folder that HOPFIELD_DATA names; the rest are synthetic and seeded.
 The peer is dwave-samplers' simulated annealer on the usual QUBO, which has the circuit's n^2 variables.
+It is given the best of three penalties on each instance.
 """
 
 import csv
@@ -24,7 +25,7 @@ from hopfield_vlsi.problems.tsp.weights import TourWeights
 
 TEN = load(Path(__file__).parents[1] / "circuits" / "tsp10.toml").problem
 RUNS = 32
-PEER_SWEEPS, PEER_SECONDS = 3000, 1.5
+PEER_RUNS, PEER_SWEEPS, PEER_PENALTIES = 5, 3000, (0.5, 1, 2)
 
 
 def row(*cells):
@@ -64,9 +65,9 @@ def ten_cities():
 
 
 def random_sets():
-    problems = map(TSP, np.random.default_rng(1985).random((100, 10, 2)))
-    excess = np.concatenate([excesses(problem, solve(problem, trials=4).answers) for problem in problems])
-    row("100 random 10-city sets, 4 runs each", rates(excess), "99% valid, 70% optimal")
+    problems = map(TSP, np.random.default_rng(1985).random((400, 10, 2)))
+    excess = np.concatenate([excesses(problem, solve(problem).answers) for problem in problems])
+    row("400 random 10-city sets, one run each", rates(excess), "99% valid, 70% optimal")
 
 
 def scaled_and_shifted():
@@ -98,21 +99,17 @@ def hundred_cities():
     row("100 random cities, 4 runs, the whole command", measured, "valid, under 2 GB")
 
 
-def peer(problem):
-    """Return the annealer's excesses and its seconds per run. Its penalty is the longest distance."""
+def peer(problem, penalty):
+    """Return the annealer's median excess and seconds per run. The penalty is over the longest distance."""
     n = problem.cities
     same_city = np.append(1.0, np.full(n - 1, -1.0))
-    weights = TourWeights(problem.distances / problem.distances.max(), same_city, column=1.0).tocsr()
-    qubo = dict((-sparse.triu(weights, 1) - sparse.eye_array(n * n)).todok())
-    answers, seconds = [], 0.0
-    while seconds < PEER_SECONDS:
-        start = time.process_time()
-        found = SimulatedAnnealingSampler().sample_qubo(
-            qubo, num_reads=4, num_sweeps=PEER_SWEEPS, seed=len(answers)
-        )
-        seconds += time.process_time() - start
-        answers += map(problem.decode, found.record.sample[:, np.argsort(list(found.variables))])
-    return excesses(problem, answers), seconds / len(answers)
+    weights = TourWeights(problem.distances / problem.distances.max() / penalty, same_city, column=1.0)
+    qubo = dict((-sparse.triu(weights.tocsr(), 1) - sparse.eye_array(n * n)).todok())
+    start = time.process_time()
+    found = SimulatedAnnealingSampler().sample_qubo(qubo, num_reads=PEER_RUNS, num_sweeps=PEER_SWEEPS, seed=1)
+    seconds = (time.process_time() - start) / PEER_RUNS
+    answers = map(problem.decode, found.record.sample[:, np.argsort(list(found.variables))])
+    return np.median(excesses(problem, answers)), seconds
 
 
 def tsplib(folder):
@@ -126,9 +123,9 @@ def tsplib(folder):
             start = time.process_time()
             ours = excesses(problem, solve(problem, trials=RUNS).answers)
             seconds = (time.process_time() - start) / RUNS
-            theirs, their_seconds = peer(problem)
+            theirs, their_seconds = min(peer(problem, penalty) for penalty in PEER_PENALTIES)
             figures = np.isfinite(ours).mean(), np.median(ours), ours.min(), seconds
-            table.append((*figures, np.median(theirs), their_seconds / seconds))
+            table.append((*figures, theirs, their_seconds / seconds))
             instance(name, *table[-1])
     instance(f"**Mean**, {RUNS} runs each", *np.mean(table, axis=0))
     row("Target", "95%", "+6%", "+3%", "", "", "")

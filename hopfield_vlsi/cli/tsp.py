@@ -59,8 +59,8 @@ def tsp(
         trials = 1 if engine in ("ngspice", "ode") else 16
     solution = solve(design, engine, trials, seed)
     tours = cast(list[Tour], solution.answers)
-    summary = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}
-    summary |= _score(problem, tours) | solution.summary()
+    instance = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}
+    summary = instance | _score(problem, tours) | solution.summary()
     improved = [problem.two_opt(tour) for tour in tours] if two_opt else []
     if improved:
         summary["after_two_opt"] = _score(problem, improved) | {"trials": [t.summary() for t in improved]}
@@ -73,11 +73,11 @@ def tsp(
 
 
 def _score(problem: TSP, tours: Sequence[Tour]) -> dict[str, Any]:
-    valid = {tour.length: tour for tour in reversed(tours) if tour.length is not None}
-    lengths = [tour.length for tour in tours if tour.length is not None]
+    valid = [tour for tour in tours if tour.valid]
+    lengths = [tour.length or 0.0 for tour in valid]
     optimal = sum(bool(problem.is_right(tour)) for tour in tours)
     return {
-        "best": valid[min(lengths)].summary() if lengths else None,
+        "best": valid[lengths.index(min(lengths))].summary() if lengths else None,
         "median_length": median(lengths) if lengths else None,
         "optimal_rate": None if problem.least_cost is None else optimal / len(tours),
     }

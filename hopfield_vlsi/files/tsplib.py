@@ -105,7 +105,7 @@ def parse_tsplib(text: str) -> TSP:
     if kind == "EXPLICIT":
         matrix = _matrix(file["EDGE_WEIGHT_SECTION"], file.choice("EDGE_WEIGHT_FORMAT", tuple(_FORMATS)), n)
         drawing = file.entries.get("DISPLAY_DATA_SECTION")
-        nodes = drawing and _nodes(drawing, n, 2)
+        nodes = _nodes(drawing, n, 2) if drawing else None
         return TSP(None if nodes is None else nodes[nodes[:, 0].argsort(), 1:], matrix)
     axes, metric = _METRICS[kind]
     points = _nodes(file["NODE_COORD_SECTION"], n, axes)[:, 1:]
