@@ -124,7 +124,10 @@ def _draw_plane(axes: Axes, problem: LinearProgram, x: Array) -> None:
 
 
 def _beside_trials(solution: Solution, label: str) -> tuple[Figure, Axes, Any, Any]:
-    """Return a figure with a histogram of the trials, its free axes, the problem and the answer to show."""
+    """Return a figure with a histogram of any trials, its free axes, the problem and the answer to show."""
+    if len(solution.answers) == 1:
+        figure = new_figure(6, 4)
+        return figure, figure.subplots(), solution.problem, _shown(solution)
     figure, chance = new_figure(10, 4.5), chance_of_optimum(solution)
     free, axes = figure.subplots(1, 2)
     problem: Any = solution.problem

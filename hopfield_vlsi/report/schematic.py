@@ -51,8 +51,8 @@ def schematic(
         y, x = -place * pitch, len(nets) * _COLUMN
         taps = [(nets.index(p.nodes[0]) * _COLUMN, p) for p in synapses if p.name.startswith(f"R{i}_")]
         sheet.row(taps, x, y)
-        if hidden := circuit.conductance[[i]].nnz - len(taps):
-            sheet.text((_JOG, y - 0.6), f"and {hidden:,} more synapses on this row")
+        if (count := circuit.conductance[[i]].nnz) > len(taps):
+            sheet.text((_JOG, y - 0.6), f"{len(taps)} of its {count:,} synapses")
         node = sheet.passive_node if circuit.topology == "passive" else sheet.integrator
         x = node([named.get(f"{kind}{i}") for kind in ("Ibias", "Rleak", "C")], i, x, y)
         sheet.amplifier(named[f"Xn{i}"], x, y)
@@ -129,7 +129,7 @@ class _Sheet:
         else:
             corners, edge = [(0, 1), (2, 0), (0, -1)], 1.0
             law = str(part.value).partition("_amplifier")[0].replace("_", "-")
-            self.text((x, y - 1.4), f"{law}, {dict(part.parameters)['gain']:.4g}/V")
+            self.text((x, y - 1.4), f"{law}, {si(dict(part.parameters)['gain'])}/V")
         self.wire(*((x + dx, y + dy) for dx, dy in [*corners, corners[0]]), colour=self.colour(part))
         self.text((x, y + 1.35), part.name, self.colour(part))
         for net, level in (output, y + 0.5), (inverse, y - 0.5):

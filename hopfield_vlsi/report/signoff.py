@@ -14,6 +14,7 @@ from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.signoff import SignOff
 
 _LINEAR_REACH = 20
+_MOST_MARKERS = 200
 
 
 def signoff_figure(result: SignOff) -> Figure:
@@ -58,7 +59,8 @@ def _draw_poles(axes: Axes, result: SignOff) -> None:
     )
     for poles, marker, label in kinds:
         if poles is not None:
-            axes.plot(poles.real * tau, poles.imag * tau, marker, fillstyle="none", label=label)
+            x, y = poles.real * tau, poles.imag * tau
+            axes.plot(x, y, marker, fillstyle="none", label=label, rasterized=poles.size > _MOST_MARKERS)
     _scale_plane(axes)
     axes.legend(fontsize="small")
 

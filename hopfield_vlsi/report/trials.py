@@ -12,7 +12,8 @@ def lengths_figure(solution: Solution, problem: TSP) -> Figure:
     axes = figure.subplots()
     lengths = [answer.cost or 0.0 for answer in solution.answers if answer.valid]
     # Equal tours can differ in their last digit, which is too narrow a range to divide.
-    axes.hist(lengths, bins=41, range=(0.99 * min(lengths), 1.01 * max(lengths)))
+    room = 0.01 * max(map(abs, lengths))
+    axes.hist(lengths, bins=41, range=(min(lengths) - room, max(lengths) + room))
     if problem.least_cost is not None:
         axes.axvline(problem.least_cost, color="C3", linestyle="--", label="optimum")
         axes.legend()

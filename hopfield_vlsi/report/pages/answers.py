@@ -8,7 +8,8 @@ from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.problems.adc import ADC
-from hopfield_vlsi.problems.lp import LinearProgram
+from hopfield_vlsi.problems.lp import LinearProgram, Optimum
+from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.problems.spins import SpinProblem
 from hopfield_vlsi.problems.tsp import TSP, Tour
 from hopfield_vlsi.report import answer_wording as wording
@@ -50,9 +51,10 @@ def solution_page(solution: Solution) -> Page:
             yield Section("All trials", picture=Picture("The lengths of the valid tours.", lengths))
         yield from _closing(solution.design, solution.engine, solution.seed, {"trials": f"{trials:,}"})
 
-    headline = f"{said}; {solution.valid_rate:.0%} of {trials:,} trials valid" if trials > 1 else said
+    valid = sum(each.valid for each in solution.answers)
+    headline = f"{said}; {valid:,} of {trials:,} trials valid" if trials > 1 else said
     kind = f"{type(solution.problem).__name__} on {_engine(solution.engine)}"
-    return Page(kind, solution.design.name, headline, sections())
+    return Page(kind, solution.design.name, headline, sections(), _failure(solution))
 
 
 def comparison_page(comparison: Comparison) -> Page:
@@ -96,10 +98,8 @@ def recall_rates_page(rates: RecallRates) -> Page:
             rates.design, rates.engine, rates.seed, {"trials": f"{rates.trials:,} at each point"}
         )
 
-    headline = (
-        f"with {rates.stored[-1]} patterns in {rates.neurons:,} neurons, {rates.rates[-1, 0]:.0%} of cues are "
-        f"recalled at {rates.noise[0]:.0%} noise and {rates.rates[-1, -1]:.0%} at {rates.noise[-1]:.0%}"
-    )
+    first, last = (f"{rates.rates[-1, k]:.0%} at {rates.noise[k]:.0%} noise" for k in (0, -1))
+    headline = f"{rates.stored[-1]} patterns in {rates.neurons:,} neurons: recall is {first}, and {last}"
     return Page("Recall against noise and load", rates.design.name, headline, sections())
 
 
@@ -114,6 +114,17 @@ def transfer_page(curve: TransferCurve) -> Page:
     return Page(
         "A/D converter", curve.design.name, headline, sections(), "fail" if curve.wrong.size else "pass"
     )
+
+
+def _failure(solution: Solution) -> str | None:
+    """A search that ends short of the optimum has not failed, nor has an LP that is shown to have none."""
+    first = solution.answers[0]
+    match solution.problem:
+        case LinearProgram():
+            return "inconclusive" if cast(Optimum, solution.best or first).status == "undecided" else None
+        case ADC() | Memory():
+            return None if solution.problem.is_right(first) else "fail"
+    return None if solution.best else "fail"
 
 
 def _answer_facts(solution: Solution) -> Facts:

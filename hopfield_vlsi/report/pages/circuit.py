@@ -36,12 +36,13 @@ def circuit_sections(bench: Bench, findings: Sequence[Finding] = ()) -> Iterator
 
         return conductance_figure(bench.circuit, findings)
 
-    chip = f"Chip {bench.chip}" if bench.design.hardware.effects("random") else "The circuit"
-    caption = f"{chip} as designed{', with suspect parts marked' * bool(findings)}."
+    varies = bench.design.hardware.effects("random")
+    origin = f"with the mismatch of chip {bench.chip}" if varies else "as designed"
+    caption = f"The synapses {origin}." + " Suspect parts are marked." * bool(findings)
     scales = "; ".join(bench.scale_notes)
     yield Section("Conductances", picture=Picture(caption, draw), notes=[scales] * bool(scales))
     named = [finding.element for finding in findings]
-    yield schematic_section(bench.circuit, "as designed", findings, named, bench.design.neuron is not None)
+    yield schematic_section(bench.circuit, origin, findings, named, bench.design.neuron is not None)
 
 
 def design_sections(design: Design, seed: int) -> Iterator[Section]:

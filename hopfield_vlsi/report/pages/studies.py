@@ -52,7 +52,8 @@ def budget_page(result: Budget) -> Page:
 
 def _sections(result: Yield | Sweep | Budget, said: Wording, tiles: Facts, caption: str) -> Iterator[Section]:
     options = result.options
-    yield Section(tiles=tiles, facts=said.facts, notes=said.notes)
+    facts = {name: value for name, value in said.facts.items() if name not in tiles}
+    yield Section(tiles=tiles, facts=facts, notes=said.notes)
     yield Section("Results", picture=Picture.of(result, caption), tables=said.tables)
     yield from design_sections(result.design, options.seed)
     yield repeat_section(result.design, {"seed": options.seed, "slack in the test": options.within or None})

@@ -124,9 +124,7 @@ def _tiles(figures: Facts) -> Facts:
 
 
 def _power_section(result: SignOff, figures: Facts) -> Section:
-    caption = (
-        "From the ODE. A real pole on the right is how the network leaves its start; complex ones oscillate."
-    )
+    caption = "From the ODE. In the shaded half, a real pole leaves the start and a complex pair oscillates."
     rest = {name: value for name, value in figures.items() if name not in _TILES}
     return Section("Power and stability", facts=rest, picture=Picture.of(result, caption))
 
