@@ -1,6 +1,7 @@
 """Values that change during a run."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,12 +49,15 @@ class Schedule:
         """Return the value at times of shape (...): shape (...), or (..., N) with one value per neuron."""
         if self.values.ndim == 1:
             return np.asarray(np.interp(t, self.times, self.values))
-        position = np.asarray(np.interp(t, self.times, np.arange(len(self.times))))
-        before = position.astype(int)
-        after = np.minimum(before + 1, len(self.times) - 1)
-        return self.values[before] + (position - before)[..., None] * (
-            self.values[after] - self.values[before]
-        )
+        before = np.maximum(self.times.searchsorted(t, "right") - 1, 0)
+        elapsed = np.maximum(t - self.times[before], 0)
+        return self.values[before] + elapsed[..., None] * self._slopes[before]
+
+    @cached_property
+    def _slopes(self) -> Array:
+        """From each knot onwards, shape (K, N)."""
+        rises = np.diff(self.values, axis=0, append=self.values[-1:])
+        return rises / np.diff(self.times, append=np.inf)[:, None]
 
     def scaled(self, factor: Array) -> "Schedule":
         """Return the schedule with one column per neuron, each multiplied by its `factor`, shape (N,)."""

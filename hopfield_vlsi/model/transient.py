@@ -96,7 +96,8 @@ class Transient:
 
     def added_bias(self, t: float | Array) -> Array:
         """Return the scheduled bias at times of shape (...), broadcastable to (..., N)."""
-        return np.reshape(np.zeros_like(t) if self.bias is None else self.bias(t), (*np.shape(t), -1))
+        values = np.zeros_like(t) if self.bias is None else self.bias(t)
+        return values[..., None] if self.bias is None or self.bias.values.ndim == 1 else values
 
     def starts(self, gain: Array, seed: int, trials: range) -> Array:
         """Return the starts of consecutive trials, shape (trials, N). Trial k depends on (seed, k)."""

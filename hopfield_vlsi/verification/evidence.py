@@ -64,7 +64,7 @@ class Experiment:
             plot.vectors(
                 system.equations.mesh.names
             )  # our own deck lacks a node only if the simulator failed
-        local = check_locally(system, plot.sweep, node_voltages(plot, system))
+        local = check_locally(system, plot.sweep, node_voltages(plot, system), netlist.reltol)
         return runner.waveforms(plot, netlist.circuit, netlist.transient), local
 
     def _scrambled(self) -> "Experiment":

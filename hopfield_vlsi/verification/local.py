@@ -19,7 +19,7 @@ from hopfield_vlsi.verification.steps import Steps
 CURRENT_LIMIT = 1e-6
 """A node's unexplained current, as the share of the peak node voltage that it would move the node by."""
 AMPLIFIER_LIMIT = 1e-5
-"""An amplifier's departure from its model, as a share of the swing. ngspice's iteration sets the floor."""
+"""An amplifier's departure from its model, as a share of the swing; more if ngspice's reltol is loose."""
 _DIAGNOSED = 64
 
 
@@ -52,7 +52,12 @@ def node_voltages(plot: Plot, system: PartsSystem) -> Array:
 
 
 def check_locally(
-    system: PartsSystem, t: Array, volts: Array, rows: Array | None = None, inputs: Array | None = None
+    system: PartsSystem,
+    t: Array,
+    volts: Array,
+    reltol: float,
+    rows: Array | None = None,
+    inputs: Array | None = None,
 ) -> LocalCheck:
     """Check Kirchhoff's current law and each amplifier's model.
 
@@ -84,12 +89,12 @@ def check_locally(
         findings = list(dict.fromkeys(blame_node(mesh.names[nodes[k]]) for k in wrong[:_DIAGNOSED]))
     inputs = volts[:, mesh.state] if inputs is None else inputs
     return LocalCheck(
-        float(errors.max()), _wrong_amplifiers(system, steps, volts, inputs, neurons) + findings
+        float(errors.max()), _wrong_amplifiers(system, steps, volts, inputs, neurons, reltol) + findings
     )
 
 
 def _wrong_amplifiers(
-    system: PartsSystem, steps: Steps, volts: Array, inputs: Array, neurons: Array
+    system: PartsSystem, steps: Steps, volts: Array, inputs: Array, neurons: Array, reltol: float
 ) -> list[Finding]:
     """Compare each source with its law or, if it has a pole, its rate with the model's."""
     equations, circuit = system.equations, system.model
@@ -115,7 +120,7 @@ def _wrong_amplifiers(
     if circuit.topology == "virtual-ground":
         ideal = volts[:, mesh.summing] + volts[:, mesh.state] / amplifier.opamp_gain
         departures["Xo", "op-amp"] = np.minimum(lag, longest) * next(poles) if lag else ideal
-    limit = AMPLIFIER_LIMIT * max(circuit.swing, np.abs(law).max())
+    limit = max(AMPLIFIER_LIMIT, 5 * reltol) * max(circuit.swing, np.abs(law).max())
     return [
         Finding(f"{prefix}{i}", f"the {part} of neuron {i} is up to {si(off, 'V')} from its model", int(i))
         for (prefix, part), departure in departures.items()

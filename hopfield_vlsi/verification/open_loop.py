@@ -26,8 +26,8 @@ from hopfield_vlsi.verification.local import LocalCheck, check_locally
 BLIND_SPOT = "the open loop cannot show closed-loop stability; that comes from the poles"
 _ROWS_PER_BLOCK = 25
 _SYNAPSES_PER_BLOCK = 5000
-_CHORD_ERROR = 2e-3
-_RELTOL = 1e-6  # no feedback magnifies the error, and the knots keep the steps short
+_CHORD_ERROR, _LOOPED_ERROR = 2e-3, 5e-4
+_RELTOL = 1e-4  # no feedback magnifies the error, and the knots keep the steps short
 
 
 def run_open_loop(
@@ -36,7 +36,7 @@ def run_open_loop(
     circuit, mesh = system.model, system.equations.mesh
     deck = edited or SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
     index = RowIndex(deck.lines, circuit.size)
-    knots = _knots(ode)
+    knots = _knots(system, ode)
     planned = _planned_voltages(system, ode, knots)
     inputs = [waveform(knots, u, digits=9) for u in planned[:, mesh.state].T]
     analysis = replace(netlist, reltol=_RELTOL).analysis()
@@ -46,7 +46,7 @@ def run_open_loop(
         plot = runner.run(replace(deck, lines=lines).with_analysis(analysis), netlist.stop, timeout)
         volts = np.nan_to_num(plot.available(mesh.names))
         heard = plot.vectors(f"in{i}" if i in rows else f"u{i}" for i in range(circuit.size))
-        local = check_locally(system, plot.sweep, volts, np.array(rows), heard)
+        local = check_locally(system, plot.sweep, volts, _RELTOL, np.array(rows), heard)
         # Every block steps onto the knots, so no value is interpolated.
         on_knots = np.minimum(np.searchsorted(plot.sweep, knots * (1 - 1e-11)), len(plot.sweep) - 1)
         outputs = plot.vectors(f"{'v' if circuit.amplifier.output_resistance else 'own'}{i}" for i in rows)
@@ -69,22 +69,39 @@ def _blocks(size: int, synapses: int) -> list[range]:
     return [range(size * k // count, size * (k + 1) // count) for k in range(count)]
 
 
-def _knots(ode: Integration) -> Array:
+def _knots(system: PartsSystem, ode: Integration) -> Array:
     """Place knots so that each chord strays about equally from the waveforms. Schedules keep their own."""
     fine = ode.trajectory
-    bends = []
-    for values in fine.u, fine.v:
-        curvature = np.gradient(np.gradient(values, fine.t, axis=0), fine.t, axis=0)
-        bends.append(np.abs(curvature).max(axis=1) / (np.abs(values).max() or 1.0))
-    density = np.sqrt(np.maximum(*bends) / (8 * _CHORD_ERROR)) + 20 / fine.t[-1]
+    density = _knot_density(system, fine)
     chords = cumulative_trapezoid(density, fine.t, initial=0)
     knots = np.interp(np.linspace(0, chords[-1], int(chords[-1]) + 2), chords, fine.t)
-    scheduled = ode.system.transient.knots
+    scheduled = system.transient.knots
     scheduled = np.append(scheduled[scheduled < fine.t[-1] * (1 - 1e-9)], fine.t[-1])
     gaps = np.abs(
         knots - scheduled[np.rint(np.interp(knots, scheduled, np.arange(len(scheduled)))).astype(int)]
     )
     return np.union1d(knots[gaps > 0.3 * np.gradient(knots)], scheduled)
+
+
+def _knot_density(system: PartsSystem, fine: Trajectory) -> Array:
+    """Knots per second. A chord of length h strays by h^2/8 times the curvature."""
+    circuit, t = system.model, fine.t
+
+    def curvature(values: Array) -> Array:
+        return np.gradient(np.gradient(values, t, axis=0), t, axis=0)
+
+    def share(values: Array, of: Array) -> Array:
+        return np.abs(values).max(axis=1) / (np.abs(of).max() or 1.0)
+
+    bend = curvature(fine.u)
+    direct = np.maximum(share(bend, fine.u), share(curvature(fine.v), fine.v)) / (8 * _CHORD_ERROR)
+    # The stray also comes back through the amplifiers and synapses, smoothed by nodes slower than a chord.
+    gain = circuit.gain * circuit.activation.gain_factor(system.transient.control(t))
+    outputs = circuit.swing * gain * circuit.activation.slope(gain * (fine.u + circuit.offset)) * bend
+    returned = (circuit.conductance @ outputs.T).T * circuit.time_constants / circuit.capacitance
+    looped = share(returned, fine.u) / (8 * _LOOPED_ERROR)
+    looped = np.minimum(np.sqrt(looped), np.cbrt(looped / (4 * circuit.time_constants.min())))
+    return np.maximum(np.sqrt(direct), looped) + 20 / t[-1]
 
 
 def _planned_voltages(system: PartsSystem, ode: Integration, knots: Array) -> Array:

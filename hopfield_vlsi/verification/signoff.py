@@ -9,6 +9,7 @@ import numpy as np
 from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import ODE_RTOL
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.reading import Reading, read
 from hopfield_vlsi.model.shown import Shown
@@ -17,6 +18,8 @@ from hopfield_vlsi.ode.integrate import REFERENCE_RTOL, Integration, integrate
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.verification.power import Power, power_of, supply_power_of
 from hopfield_vlsi.verification.stability import Stability, bandwidth_needed, stability_of
+
+_BLOCK_VALUES = 300_000  # keeps the memory of a long run of a large circuit flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +71,20 @@ class SignOff(Shown):
 
     @cached_property
     def power(self) -> Power:
-        t = self.waves.t
-        if isinstance(self.system, MeasuredSystem):
-            return supply_power_of(self.system, t, self.ode.state_at(t))
-        return power_of(self.system, t, self.ode.state_at(t), self.bench.design.hardware.quiescent_power)
+        t, system = self.waves.t, self.system
+
+        def during(times: Array) -> Power:
+            if isinstance(system, MeasuredSystem):
+                return supply_power_of(system, times, self.ode.state_at(times))
+            return power_of(
+                system, times, self.ode.state_at(times), self.bench.design.hardware.quiescent_power
+            )
+
+        pieces = [
+            during(times) for times in np.array_split(t, 1 + len(t) * len(system.start) // _BLOCK_VALUES)
+        ]
+        watts, amperes = np.hstack([(piece.watts, piece.amperes) for piece in pieces])
+        return replace(pieces[0], t=t, watts=watts, amperes=amperes)
 
     @cached_property
     def figures(self) -> dict[str, float | None]:

@@ -71,7 +71,8 @@ def verify(
         return verify_measured(model, system, edited, notes, timeout)
     weights = _weights_system(bench)
     # Ideal hardware must follow the weights themselves, not only its own parts.
-    intended = None if bench.design.effects() else integrate(weights)
+    # With the loop open the rows are driven by one ODE, and a second could only measure its sensitivity.
+    intended = None if bench.design.effects() or method == "open-loop" else integrate(weights)
 
     def compare(reltol: float) -> Verification:
         experiment = Experiment(system, replace(bench.netlist, reltol=reltol), edited, method, timeout)
