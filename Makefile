@@ -3,7 +3,7 @@
 BIN := .venv/bin
 export PATH := $(PATH):$(CURDIR)/.tools/ngspice/bin
 
-.PHONY: demo test lint package-check ngspice
+.PHONY: demo test lint netlists package-check ngspice
 
 demo: .venv/installed ngspice
 	$(BIN)/hopfield-vlsi demo
@@ -16,6 +16,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+netlists: .venv/installed
+	$(BIN)/python scripts/write_netlists.py
 
 package-check: .venv/installed ngspice
 	bash scripts/package-check.sh 3.11 3.13
