@@ -33,7 +33,8 @@ from hopfield_vlsi.problems.tsp import TSP
 
 FULL = "--full" in sys.argv
 CORES = os.cpu_count()
-TAU, STOP, MID_FLIGHT, SIGMA = 1e-6, 20.0, 2.0, 0.05
+TAU, STOP, SIGMA = 1e-6, 20.0, 0.05
+MID_FLIGHT = (0.25, 0.5, 1.0, 2.0, 4.0)
 TOLERANCES = 10.0 ** -np.arange(3, 7.1, 0.25)
 BATCHES = {16: (256, 64, 1024, 4096), 100: (16, 64, 4, 256), 400: (4, 1, 16, 64)}
 MISMATCH = Hardware(resistor_sigma=SIGMA)
@@ -75,10 +76,8 @@ class Chips:
             np.array, zip(*(self.rates(self.build.chip(0, k)) for k in range(4)), strict=True)
         )
         self.checked = matrices, leaks
-        self.exact = np.array(
-            [self.scipy(*chip, MID_FLIGHT, 1e-11) for chip in zip(*self.checked, strict=True)]
-        )
-        self.our_error = self.error(engine.run_chips(memory(size, MID_FLIGHT), range(4)).outputs)
+        self.exact = np.array([self.scipy_checked(stop, 1e-11) for stop in MID_FLIGHT])
+        self.our_error = self.error(lambda stop: engine.run_chips(memory(size, stop), range(4)).outputs)
 
     @staticmethod
     def rates(circuit):
@@ -105,20 +104,23 @@ class Chips:
             self.gain * solve_ivp(rate, (0, stop), self.start, rtol=rtol, atol=rtol / self.gain).y[:, -1]
         )
 
-    def error(self, outputs):
-        return np.abs(np.asarray(outputs)[: len(self.exact)] - self.exact[: len(outputs)]).max()
+    def scipy_checked(self, stop, rtol):
+        return [self.scipy(*chip, stop, rtol) for chip in zip(*self.checked, strict=True)]
+
+    def error(self, outputs_at):
+        """Return the mean, over the chips and the times in mid-flight, of the worst output's error."""
+        return np.abs(np.array([outputs_at(stop) for stop in MID_FLIGHT]) - self.exact).max(axis=-1).mean()
 
     def equal_tolerance(self, solve):
         """Tighten a peer's tolerance for as long as it stays less accurate than the fast engine."""
-        for rtol, tighter in pairwise(TOLERANCES):
-            if self.error(solve(tighter)) < self.our_error:
-                return float(rtol)
-        return float(TOLERANCES[-1])
+        for rtol, tighter in pairwise(TOLERANCES.tolist()):
+            if self.error(partial(solve, rtol=tighter)) < self.our_error:
+                return rtol
+        return tighter
 
 
 def scipy_loop(chips):
-    pairs = list(zip(*chips.checked, strict=True))
-    rtol = chips.equal_tolerance(lambda rtol: [chips.scipy(*chip, MID_FLIGHT, rtol) for chip in pairs])
+    rtol = chips.equal_tolerance(chips.scipy_checked)
 
     def run():
         for seed in range(30):
@@ -144,8 +146,14 @@ def diffrax_batches(chips, batch, precision, solver):
         solution = diffrax.diffeqsolve(term, method, 0.0, stop, 0.05, start, stepsize_controller=control)
         return jnp.tanh(chips.gain * solution.ys[0])
 
-    checked = [np.resize(part, (batch, *part.shape[1:])).astype(precision) for part in chips.checked]
-    rtol = chips.equal_tolerance(lambda rtol: solve(*checked, MID_FLIGHT, float(rtol)))
+    def solve_checked(stop, rtol):
+        parts = [
+            np.resize(part, (max(batch, 4), *part.shape[1:])).astype(precision) for part in chips.checked
+        ]
+        firsts = range(0, 4, batch)
+        return np.vstack([solve(*(part[k : k + batch] for part in parts), stop, rtol) for k in firsts])[:4]
+
+    rtol = chips.equal_tolerance(solve_checked)
     batches = CORES * max(2, 1_000_000 // (batch * chips.size**2))
 
     def one(seed):
@@ -235,7 +243,7 @@ def agreement():
         "4-bit converter near a code's edge": Design(converter.with_input(7.45), hardware=mismatch),
         "100-neuron spin glass": Design(Network(half + half.T, gain=10), hardware=MISMATCH),
     }
-    count = 5000 if FULL else 250
+    count = 5000 if FULL else 1000
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for name, design in cases.items():
             bits = engine.run_chips(design, range(count)).outputs > design.model.activation.midpoint

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from hopfield_vlsi.batch import wires
 from hopfield_vlsi.batch.job import Desk, Job, Rules
@@ -13,29 +12,34 @@ from hopfield_vlsi.batch.lanes import LANES, padded, width_of, zeros
 from hopfield_vlsi.batch.neurons import CAPACITANCE, GUESS, Stages
 from hopfield_vlsi.batch.packed import PACKED_NEURONS, pack_of, turn_packed
 from hopfield_vlsi.batch.runs import System, Turn
-from hopfield_vlsi.batch.synapses import DENSE, SPARSE, STRUCTURED, WIRED, best_layout, laid_out, runs_abreast
+from hopfield_vlsi.batch.synapses import (
+    DENSE,
+    SPARSE,
+    STRUCTURED,
+    WIRED,
+    Synapses,
+    best_layout,
+    fixed_panels,
+    laid_out,
+    runs_abreast,
+)
 from hopfield_vlsi.hardware.variation import NEURON_DRAWS, places, tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.weights import StructuredWeights, as_sparse
+from hopfield_vlsi.model.weights import StructuredWeights, Weights, as_sparse, synapse_count
 
 _LISTED_NEURONS = 400  # up to here, structure saves less than calling Python at every stage costs
 _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
 
 
 def network_system(network: Network) -> System:
-    weights = network.weights
-    if isinstance(weights, StructuredWeights) and network.size > _LISTED_NEURONS:
-        layout, entries = STRUCTURED, sparse.coo_array(weights.shape)
-    else:
-        entries = as_sparse(weights).tocoo()
-        layout = best_layout(weights.shape, entries.nnz, shared=True)
-    synapses = laid_out(layout, weights.shape, entries.row, entries.col, entries.data, entries.row)
     none = np.zeros(network.size)
     neurons = _neurons(network.leak, network.tau, network.bias, none, none)
-    parts = Parts(Stages(), neurons, synapses, wires.NO_LADDERS, False, _NO_SPREAD)
+    parts = Parts(
+        Stages(), neurons, _weights_as_synapses(network.weights), wires.NO_LADDERS, False, _NO_SPREAD
+    )
     return _system(network, parts, [1 / network.gain])
 
 
@@ -63,6 +67,16 @@ def circuit_system(circuit: Circuit, varied: Hardware | None = None, seed: int =
     amplifiers = max(stages.amplifier, stages.inverter)
     opamps = max(stages.opamp, stages.pin, amplifiers) - amplifiers
     return _system(circuit, parts, [reach] + [swing] * amplifiers + [reach] * opamps)
+
+
+def _weights_as_synapses(weights: Weights) -> Synapses:
+    if isinstance(weights, StructuredWeights) and weights.shape[0] > _LISTED_NEURONS:
+        return laid_out(STRUCTURED, weights.shape, *[np.zeros(0, int)] * 4)
+    layout = best_layout(weights.shape, synapse_count(weights), shared=True)
+    if layout == DENSE and isinstance(weights, np.ndarray):
+        return fixed_panels(weights)
+    entries = as_sparse(weights).tocoo()
+    return laid_out(layout, weights.shape, entries.row, entries.col, entries.data, entries.row)
 
 
 def _stages(circuit: Circuit) -> Stages:

@@ -73,7 +73,7 @@ class _Lot:
         """None where the kernel cannot take these chips."""
         varied = self.build if self.only is None and self.hardware.effects("random") else None
         model = varied.nominal if varied else self.chip(self.only or 0)
-        if not fits_kernel(model):
+        if not fits_kernel(model, self.hardware):
             return None
         if isinstance(model, Network):
             return network_system(model)

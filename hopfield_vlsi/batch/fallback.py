@@ -12,6 +12,7 @@ from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.hardware.build import Build
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
@@ -24,7 +25,7 @@ from hopfield_vlsi.ode.weights import WeightsSystem
 
 _RTOL = 1e-6
 _WIDEST_TIME_CONSTANTS = 1e5
-_SINGLE_PRECISION = 1e18
+_SINGLE_PRECISION = 1e15
 _MOST_WIRED_NEURONS = 3000
 _LUMPED_DELAY = 1e-4  # of a time constant
 _HEAVIEST_WIRES = 300  # a row's resistance over that of its synapses; the sweeps needed grow with it
@@ -34,7 +35,7 @@ class DivergedError(InputError):
     """A run grew without bound."""
 
 
-def fits_kernel(model: Network | Circuit) -> bool:
+def fits_kernel(model: Network | Circuit, hardware: Hardware) -> bool:
     taus = model.time_constants
     if taus.max() > _WIDEST_TIME_CONSTANTS * taus.min():
         return False
@@ -43,10 +44,11 @@ def fits_kernel(model: Network | Circuit) -> bool:
     if isinstance(model, Network):
         return True
     ohms, wires = model.amplifier.output_resistance, model.wires
+    short = 1 / hardware.short_resistance if hardware.stuck_short and hardware.short_resistance else 0.0
     return bool(
         (model.size <= _MOST_WIRED_NEURONS or not (ohms or wires.resistance))
         and wire_delay(model) + ohms * model.size * wires.capacitance < _LUMPED_DELAY * taus.min()
-        and wires.resistance * model.size * model.node_conductance.max() < _HEAVIEST_WIRES
+        and wires.resistance * model.size * (model.node_conductance.max() + short) < _HEAVIEST_WIRES
     )
 
 

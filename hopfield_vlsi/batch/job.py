@@ -9,11 +9,11 @@ from hopfield_vlsi.batch.tableau import MOST_STAGES, Tableau
 from hopfield_vlsi.model.arrays import Array
 
 GAVE_UP = -1
-"""The status of a run that is too stiff for explicit steps."""
+"""The status of a run that is too stiff for explicit steps, or otherwise beyond the kernel."""
 IDLE = -1
 STATE, POINT, FIRST_RATE, RATES = range(4)
 STATE_ROWS = RATES + MOST_STAGES
-U, V, BIAS, CONTROL, OFFSET, U_BEFORE, V_LEAST, V_MOST, NODE_ROWS = range(9)
+U, V, BIAS, CONTROL, OFFSET, TAU, U_BEFORE, V_LEAST, V_MOST, NODE_ROWS = range(10)
 
 
 class Rules(NamedTuple):
@@ -22,7 +22,8 @@ class Rules(NamedTuple):
     The first `slow` planes are stepped explicitly. `scales`, shape (P W,), is the size below which a state's
     error counts absolutely. The gain `control`, shape (T,), and the added `bias`, shape (T, W), run straight
     between the `knots`, the last of which is infinite. From the time `calm`, a run is checked for rest to
-    within `band`, at least `spacing` apart. `time_constants` has shape (W,), and `laws` is a law table.
+    within `band`, at least `spacing` time constants apart. `laws` is a law table, and the nominal
+    `time_constants` have shape (W,).
     """
 
     tableau: Tableau
@@ -38,7 +39,6 @@ class Rules(NamedTuple):
     laws: Array
     swing: float
     time_constants: Array
-    slowest: float
     calm: float
     spacing: float
     band: float
@@ -47,7 +47,8 @@ class Rules(NamedTuple):
 class Job(NamedTuple):
     """K runs: their `chips` and `stops`, shape (K,), `starts`, shape (K, W), and `noise`, shape (K, S, W).
 
-    `taken` counts those begun. `outputs`, `status` and `time` receive their Outcomes, and `stops` their ends.
+    A run whose stop is infinite has none. `taken` counts those begun.
+    `outputs`, `status` and `time` receive their Outcomes, and `stops` their ends.
     """
 
     chips: Array
@@ -77,7 +78,10 @@ class Desk(NamedTuple):
 
 _CLOCK = np.dtype(
     [(name, np.int64) for name in ("run", "fresh", "stage", "knot", "steps", "refused", "kept", "stride")]
-    + [(name, np.float64) for name in ("t", "end", "wish", "opening", "check", "control", "lag", "size")]
+    + [
+        (name, np.float64)
+        for name in ("t", "end", "wish", "opening", "check", "control", "lag", "size", "slowest")
+    ]
 )
 
 

@@ -6,8 +6,17 @@ import numpy as np
 
 from hopfield_vlsi.batch import neurons, wires
 from hopfield_vlsi.batch.job import IDLE, RATES, Desk, Job, Rules, desk_at
-from hopfield_vlsi.batch.lanes import LANES, inlined, kernel, lanes, spread
-from hopfield_vlsi.batch.neurons import CAPACITANCE, INPUT_OFFSET, LEAK, LOAD, PER_FARAD, SHARE, STEADY_BIAS
+from hopfield_vlsi.batch.lanes import LANES, greater, inlined, kernel, lanes, spread
+from hopfield_vlsi.batch.neurons import (
+    CAPACITANCE,
+    INPUT_OFFSET,
+    LEAK,
+    LOAD,
+    PER_FARAD,
+    SHARE,
+    SLOWNESS,
+    STEADY_BIAS,
+)
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import (
     STRUCTURED,
@@ -21,6 +30,8 @@ from hopfield_vlsi.model.arrays import Array
 
 _WORK_PER_TURN = 50_000_000  # multiplications of vectors; Python then gets to see an interrupt
 _MOST_GUESSES = 30
+_NO_DRAIN = 1e-30  # siemens, so that a pure integrator keeps its nominal pace
+_MOST_SLOWNESS = 1000  # of a node that faults have left floating
 
 
 class Parts(NamedTuple):
@@ -144,6 +155,10 @@ def make(parts: Parts, chip: Chip, number: int) -> None:
         own[STEADY_BIAS, i] = nominal[STEADY_BIAS, i] * draws[variation.BIAS, i]
         load = own[LOAD, i] if parts.varied else nominal[LOAD, i]
         farads = nominal[CAPACITANCE, i] * draws[variation.CAPACITOR, i]
+        loading = 0 if stages.integrating else 1
+        drain, nominal_drain = own[LEAK, i] + loading * load, nominal[LEAK, i] + loading * nominal[LOAD, i]
+        pace = greater((drain + _NO_DRAIN) / (nominal_drain + _NO_DRAIN), 1 / _MOST_SLOWNESS)
+        own[SLOWNESS, i] = draws[variation.CAPACITOR, i] / pace
         own[SHARE, i] = farads / (farads + stages.shunt)
         if not stages.integrating:
             farads += stages.shunt

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import BIAS, CONTROL, OFFSET, POINT, RATES, Desk, U, V
+from hopfield_vlsi.batch.job import BIAS, CONTROL, OFFSET, POINT, RATES, TAU, Desk, U, V
 from hopfield_vlsi.batch.lanes import Lanes, clip, greater, inlined, largest, spread
 from hopfield_vlsi.batch.laws import GAIN, output
 
-LEAK, CAPACITANCE, STEADY_BIAS, INPUT_OFFSET, LOAD, PER_FARAD, SHARE, GUESS = range(8)
-"""The rows of a chip's `neurons`. GUESS is the current i that the op-amps were last solved for."""
+LEAK, CAPACITANCE, STEADY_BIAS, INPUT_OFFSET, LOAD, PER_FARAD, SHARE, SLOWNESS, GUESS = range(9)
+"""The rows of a chip's `neurons`. SLOWNESS is a time constant over the nominal one, and GUESS the current i
+that the op-amps were last solved for."""
 
 
 class Stages(NamedTuple):
@@ -53,6 +54,7 @@ def start(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk) -> None:
     for i in range(count):
         u = point[i]
         desk.nodes[OFFSET, i], neurons[GUESS, i] = neurons[INPUT_OFFSET, i], spread(0)
+        desk.nodes[TAU, i] *= neurons[SLOWNESS, i]
         v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.clock.control)
         if stages.amplifier:
             point[stages.amplifier * count + i] = v

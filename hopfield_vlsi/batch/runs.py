@@ -25,7 +25,7 @@ from hopfield_vlsi.model.transient import Transient
 RTOL = 4e-5
 WAVEFORM_RTOL = 1e-6
 STOP_MARGIN = 1.2
-_SPACING = 5  # time constants between checks for rest
+_SPACING = 5.0  # time constants between checks for rest
 _SAMPLES = 64  # of each run's history, from which its settling time is read
 _WAVEFORM_VALUES = 2_000_000
 _CHUNK_VALUES = 2**17
@@ -74,7 +74,8 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
     threads = whole("threads", threads, least=1) if threads is not None else _cores()
     outcomes = Outcomes(np.empty((count, size)), np.empty(count, np.int8), np.empty(count))
     rules, cancelled = _rules(system, runs.transient, RTOL), Event()
-    noise_values = width_of(size) * int(1 + _longest_stop(rules, runs.transient) / rules.noise_interval)
+    duration = runs.transient.stop or rules.calm + PATIENCE * rules.time_constants.max()
+    noise_values = width_of(size) * int(1 + duration / rules.noise_interval)
     longest = max(system.rows, min(_CHUNK_VALUES // width_of(size), _NOISE_VALUES // noise_values))
     chunks = threads * -(-count // (threads * longest))
     length = max(1, -(-count // max(chunks, 1)))
@@ -98,7 +99,9 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
 def waveforms(system: System, runs: Runs) -> Trajectory | None:
     """Return the waveforms of a single run, or None if it diverges or is too stiff."""
     size, rules = system.model.size, _rules(system, runs.transient, WAVEFORM_RTOL)
-    rules = rules._replace(longest_step=max(rules.slowest / 8, (runs.transient.stop or rules.calm) / 2000))
+    rules = rules._replace(
+        longest_step=max(float(rules.time_constants.max()) / 8, (runs.transient.stop or rules.calm) / 2000)
+    )
     samples = 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000))
     job, desks = _run(system, rules._replace(spacing=np.inf) if runs.transient.stop else rules, runs, samples)
     if job.status[0] in (GAVE_UP, Status.FAILED):
@@ -120,7 +123,7 @@ def _run(
         starts=padded(
             np.broadcast_to(runs.starts(range(1) if runs.by_chip else runs.numbers), (count, size))
         ),
-        stops=np.full(count, _longest_stop(rules, run)),
+        stops=np.full(count, run.stop or np.inf),
         noise=zeros(count, 0, width),
         taken=np.zeros(1, np.int64),
         outputs=zeros(count, width),
@@ -137,7 +140,7 @@ def _run(
 
     if _noise_lasts(run) and run.stop is None:
         # Such a run never rests, so it stops a little after one without noise would have.
-        complete(rules._replace(spacing=_SPACING * rules.slowest), job)
+        complete(rules._replace(spacing=_SPACING), job)
         job.stops[:] = rules.calm + STOP_MARGIN * (job.stops - rules.calm)
     if run.noise is not None:
         until = job.stops.max() + rules.noise_interval  # no run ends on a last sample that another lacks
@@ -149,7 +152,6 @@ def _run(
 def _rules(system: System, run: Transient, rtol: float) -> Rules:
     model, knots = system.model, run.knots
     taus, calm = model.time_constants, float(knots[-1])
-    slowest = float(taus.max())
     held = np.append(knots, knots[-1])
     scales = np.ones((len(system.scales), width_of(model.size)), np.float32)
     scales[:, : model.size] = system.scales
@@ -160,7 +162,7 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
         scales=padded(scales.reshape(-1)),
         rtol=rtol,
         first_step=float(taus.min()) / 20,
-        longest_step=4 * slowest,
+        longest_step=4 * float(taus.max()),
         knots=np.append(knots, np.inf),
         control=np.array(run.control(held)),
         bias=padded(np.broadcast_to(run.added_bias(held), (len(held), model.size))),
@@ -168,16 +170,11 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
         laws=law_table(model),
         swing=swing_of(model),
         time_constants=padded(taus),
-        slowest=slowest,
         calm=calm,
         # A stop time is cut short only for outputs that no longer move at all.
-        spacing=np.inf if _noise_lasts(run) else slowest * _SPACING * (1 if run.stop is None else 5),
+        spacing=np.inf if _noise_lasts(run) else _SPACING * (1.0 if run.stop is None else 5),
         band=FINAL_BAND if run.stop is None else 0.0,
     )
-
-
-def _longest_stop(rules: Rules, run: Transient) -> float:
-    return run.stop or rules.calm + PATIENCE * rules.slowest
 
 
 def _noise_lasts(run: Transient) -> bool:

@@ -8,7 +8,8 @@ A system's kernel calls `advance`. Whenever that returns true, it wants the rate
 - at stage 0, where the lag is zero, with ``nodes[U]`` and ``nodes[V]`` filled in as well.
 
 If ``clock.fresh`` is set, run ``clock.run`` of the job has just begun, and the first plane of z is its start.
-The system fills the other planes, and ``nodes[OFFSET]`` with its amplifiers' input offsets.
+The system fills the other planes, and ``nodes[OFFSET]`` with its amplifiers' input offsets. It may correct
+``nodes[TAU]``, the nominal time constants, to the chip's.
 """
 
 import numpy as np
@@ -22,6 +23,7 @@ from hopfield_vlsi.batch.job import (
     POINT,
     RATES,
     STATE,
+    TAU,
     Desk,
     Job,
     Rules,
@@ -29,7 +31,7 @@ from hopfield_vlsi.batch.job import (
 )
 from hopfield_vlsi.batch.lanes import Lanes, greater, inlined, lanes, largest, spread, total
 from hopfield_vlsi.batch.tableau import MOST_STAGES, ORDER
-from hopfield_vlsi.batch.watch import finish, plan_check, watch
+from hopfield_vlsi.batch.watch import finish, watch
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.trajectory import Status
 
@@ -77,11 +79,10 @@ def _begin(rules: Rules, job: Job, desk: Desk) -> None:
     clock.t = clock.end = clock.size = 0.0
     clock.knot = clock.steps = clock.kept = clock.refused = 0
     clock.stride, clock.wish = 1, rules.first_step
-    start = lanes(job.starts[clock.run])
+    start, taus = lanes(job.starts[clock.run]), lanes(rules.time_constants)
     for i in range(len(start)):
         desk.state[STATE, i] = desk.state[POINT, i] = start[i]
-        desk.state[FIRST_RATE, i] = spread(0)
-    plan_check(rules, job, desk)
+        desk.state[FIRST_RATE, i], desk.nodes[TAU, i] = spread(0), taus[i]
 
 
 @inlined

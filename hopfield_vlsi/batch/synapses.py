@@ -59,6 +59,17 @@ def laid_out(layout: int, shape: tuple[int, int], *entries: Array) -> Synapses:
     return Synapses(layout, inputs, nominal, addresses, starts, listed.astype(np.uint32))
 
 
+def fixed_panels(matrix: Array) -> Synapses:
+    """Lay out a full matrix that no chip varies, without listing its entries."""
+    size = len(matrix)
+    empty = laid_out(DENSE, (size, size), *[np.zeros(0, int)] * 4)
+    panels = empty.nominal.reshape(-1, empty.inputs, LANES)
+    for panel, first in zip(panels, range(0, size, LANES), strict=True):
+        rows = matrix[first : first + LANES]
+        panel[:size, : len(rows)] = rows.T
+    return empty
+
+
 @inlined
 def multiply(
     synapses: Synapses, matrix: Array, signals: Array, currents: Array, across: Array, panels: int, lap: int

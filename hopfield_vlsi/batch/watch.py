@@ -2,23 +2,50 @@
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import IDLE, OFFSET, U_BEFORE, V_LEAST, V_MOST, Desk, Job, Rules, U, V
+from hopfield_vlsi.batch.job import (
+    GAVE_UP,
+    IDLE,
+    OFFSET,
+    TAU,
+    U_BEFORE,
+    V_LEAST,
+    V_MOST,
+    Desk,
+    Job,
+    Rules,
+    U,
+    V,
+)
 from hopfield_vlsi.batch.lanes import greater, inlined, lanes, largest, lesser, spread
 from hopfield_vlsi.batch.laws import MIDPOINT, output
-from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD
+from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD, PATIENCE
 from hopfield_vlsi.model.trajectory import Status
 
 _ROUNDING = 5e-7
+_SHORTEST = 1e-4  # of a time constant; in less, single precision sees no motion
 _UNDECIDED = 1e-2  # no run ends early while an output may cross its threshold by this share of the band
 
 
 @inlined
-def plan_check(rules: Rules, job: Job, desk: Desk) -> None:
+def _plan_run(rules: Rules, job: Job, desk: Desk) -> None:
+    clock, taus = desk.clock, spread(0)
+    for i in range(desk.nodes.shape[1]):
+        taus = greater(taus, desk.nodes[TAU, i])
+    clock.slowest = largest(taus)
+    if np.isinf(job.stops[clock.run]):
+        job.stops[clock.run] = rules.calm + PATIENCE * clock.slowest
+    _plan_check(rules, job, desk)
+    if clock.check < _SHORTEST * clock.slowest:
+        finish(job, desk, GAVE_UP, 0.0)
+
+
+@inlined
+def _plan_check(rules: Rules, job: Job, desk: Desk) -> None:
     """Set the time of the next check, and the opening of the window that it looks back on."""
     clock, stop = desk.clock, job.stops[desk.clock.run]
-    check = max(clock.t, rules.calm) + max(rules.spacing, 0.3 * (clock.t - rules.calm))
-    clock.check = check if check < stop - rules.slowest else stop
-    clock.opening = clock.check - min(rules.slowest, clock.check / 4)
+    check = max(clock.t, rules.calm) + max(rules.spacing * clock.slowest, 0.3 * (clock.t - rules.calm))
+    clock.check = check if check < stop - clock.slowest else stop
+    clock.opening = clock.check - min(clock.slowest, clock.check / 4)
 
 
 @inlined
@@ -26,6 +53,8 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
     """Note the step just taken, and end the run if it is at rest or at its stop time."""
     clock, nodes = desk.clock, desk.nodes
     _record(desk)
+    if clock.fresh:
+        _plan_run(rules, job, desk)
     if clock.t < clock.opening:
         return
     for i in range(nodes.shape[1]):
@@ -49,7 +78,7 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
     if max(moved, drift) <= band * reach and not undecided:
         finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * reach))
     elif left > 0:
-        plan_check(rules, job, desk)
+        _plan_check(rules, job, desk)
     else:
         finish(job, desk, Status.UNSETTLED.value, clock.t)
 
@@ -88,12 +117,12 @@ def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, flo
     """Return how far outputs moved in the window, how far their drift would take them, by how much that
     exceeds their distance from the threshold, and the full scale.
     """
-    clock, nodes, laws, taus = desk.clock, desk.nodes, lanes(rules.laws), lanes(rules.time_constants)
+    clock, nodes, laws = desk.clock, desk.nodes, lanes(rules.laws)
     moved, drift, overshoot, scale = spread(0), spread(0), spread(0), spread(rules.swing)
-    for i in range(len(taus)):
+    for i in range(nodes.shape[1]):
         u, v = nodes[U, i] + nodes[OFFSET, i], nodes[V, i]
         slope = (nodes[U, i] - nodes[U_BEFORE, i]) / (clock.t - clock.opening)
-        ahead = output(laws, i, u + greater(LOOK_AHEAD * taus[i], horizon) * slope, clock.control)
+        ahead = output(laws, i, u + greater(LOOK_AHEAD * nodes[TAU, i], horizon) * slope, clock.control)
         rounding = _ROUNDING * (abs(v) + laws[MIDPOINT, i])
         to_come = abs(ahead - output(laws, i, u, clock.control)) - rounding
         moved = greater(moved, greater(nodes[V_MOST, i] - v, v - nodes[V_LEAST, i]) - rounding)

@@ -4,6 +4,7 @@ import pytest
 from hopfield_vlsi.batch import engine
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
@@ -40,6 +41,7 @@ SETTLE = {
 MOVE = {
     "ring": Design(RING),
     "stopped early": Design(LATCH, Transient([0.01, 0], stop=1e-6)),
+    "stopped before it could move": Design(LATCH, Transient(stop=1e-15)),
     "creeping off a saddle": Design(Network(1.2), Transient(1e-6, stop=10e-6)),
     "saturated but about to flip": Design(Network(0.0, -1, 100), Transient(10, stop=2e-6)),
     "much noise": Design(Network(np.zeros((2, 2))), noisy(1.0)),
@@ -61,6 +63,15 @@ def test_does_not_settle(name):
     assert not Bench(MOVE[name]).run_ode(1e-6).settled
     assert engine.run_trials(MOVE[name], range(1)).status[0] == Status.UNSETTLED
     assert not engine.simulate(MOVE[name]).settled
+
+
+def test_a_chip_that_faults_have_slowed_is_given_its_own_time():
+    # With its synapse open, the node is 50 times slower, and its output sits on the rail until it flips.
+    circuit = Circuit(1e-5, 1e-11, 5e6, bias_current=-1e-7, gain=100)
+    design = Design(circuit, Transient(0.5), Hardware(stuck_open=1))
+    ends = engine.run_chips(design, range(1))
+    assert ends.settled[0]
+    assert ends.outputs[0] == pytest.approx([-1])
 
 
 def test_a_run_ends_soon_after_it_rests():
