@@ -79,7 +79,9 @@ def check_locally(
     siemens = np.pad(siemens, (0, len(nodes) - len(neurons)), mode="median")
     peak = max(np.abs(volts[:, mesh.state]).max(), 1e-3 / circuit.gain.max())
     errors = np.abs(unexplained).max(axis=0) / (siemens * peak)
-    wrong = np.flatnonzero(errors > CURRENT_LIMIT)
+    wrong = np.flatnonzero(
+        errors > CURRENT_LIMIT + _rounding(system, steps, volts, charge) / (siemens * peak)
+    )
     # A fault in a row also unbalances the pin that feeds it, which is no second finding.
     wrong_rows = wrong[wrong < len(neurons)][:_DIAGNOSED]
     findings = [
@@ -91,6 +93,15 @@ def check_locally(
     return LocalCheck(
         float(errors.max()), _wrong_amplifiers(system, steps, volts, inputs, neurons, reltol) + findings
     )
+
+
+def _rounding(system: PartsSystem, steps: Steps, volts: Array, charge: Array) -> Array:
+    """The amperes that rounding alone can leave over, which matter on minute steps or next to a near short."""
+    circuit = system.model
+    ohms = [circuit.wires.resistance, circuit.amplifier.output_resistance]
+    through_shorts = circuit.size * np.abs(volts).max() * sum(1 / each for each in ohms if each)
+    from_slopes = np.abs(charge).max(axis=0) * (steps.trust[:, 0] / np.diff(steps.t)).max()
+    return 16 * np.finfo(float).eps * (from_slopes + through_shorts)
 
 
 def _wrong_amplifiers(

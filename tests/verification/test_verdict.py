@@ -135,6 +135,11 @@ def test_a_run_in_which_nothing_moves_is_inconclusive(start, method):
     assert "nothing moves" in result.reason
 
 
+def test_rounding_error_is_no_fault():
+    assert verify(dense(6, stop=1e-13)).verdict == "inconclusive"
+    assert verify(dense(6, wire_resistance=1e-5, output_resistance=1e-4)).verdict == "pass"
+
+
 def test_chaos_is_inconclusive_and_not_a_failure():
     weights = [[1.25, -3.2, -3.2], [-3.2, 1.1, -4.4], [-3.2, 4.4, 1.0]]
     result = verify(Design(Network(weights, activation="piecewise linear"), Transient(0.1, 250e-6)))
