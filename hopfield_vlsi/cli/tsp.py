@@ -39,11 +39,11 @@ def tsp(
     file
         A TSPLIB file, a table of coordinates, a matrix of distances, or a design (.toml).
     trials
-        Runs, each from its own random start: by default 16, or 1 on ngspice and ode.
+        Runs, each from its own random start: by default 16, or 4 above 60 cities; 1 on ngspice and ode.
     formulation
         The network: by default the annealed one, whose parameters come from the instance.
     anneal
-        Length of the gain ramp in time constants; by default 200. Longer gives shorter tours.
+        Length of the gain ramp in time constants; by default 200.
     two_opt
         Also report each tour after digital 2-opt, apart from the circuit's own.
     animation
@@ -56,7 +56,7 @@ def tsp(
     design = design_in(file, TSP, lambda **given: replace(read_tsp(file), **given), options)
     problem = cast(TSP, design.problem)
     if trials is None:
-        trials = 1 if engine in ("ngspice", "ode") else 16
+        trials = 1 if engine in ("ngspice", "ode") else 16 if problem.cities <= 60 else 4
     solution = solve(design, engine, trials, seed)
     tours = cast(list[Tour], solution.answers)
     instance = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}

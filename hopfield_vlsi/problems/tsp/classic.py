@@ -33,7 +33,7 @@ def talavan_yanez(distances: Array, tau: float) -> tuple[Network, Transient]:
     costs = distances / (distances.max() or 1.0)
     weights = _weights(costs, a=3 + c - costs[~np.eye(n, dtype=bool)].min(), b=3 + c, c=c)
     network = Network(weights, bias=c * n + 3, gain=4, tau=tau, leak=0, activation="logistic")
-    return network, Transient()
+    return network, Transient(jitter=0.01)
 
 
 def _weights(costs: Array, a: float, b: float, c: float) -> TourWeights:
