@@ -11,7 +11,7 @@ class Shown:
 
     def __init_subclass__(cls) -> None:
         # A dataclass writes its own repr, with every array in it, unless the class itself has one.
-        cls.__repr__ = Shown.__repr__  # type: ignore[method-assign, assignment]
+        cls.__repr__ = Shown.__repr__  # type: ignore[method-assign]
 
     def __repr__(self) -> str:
         return resolve_name("hopfield_vlsi.report.kinds:one_line")(self)
