@@ -10,69 +10,84 @@ from hopfield_vlsi.devices.model import OVERHANG, NeuronModel
 from hopfield_vlsi.model.arrays import Array
 
 SIEMENS, COULOMBS = 1, 2
-_FINER = 4
+_INPUTS, _TIES = 512, 25
 _NEWTON_STEPS = 30
 _LAST_STEP = 1e-3  # of the swing; what is left after it is of second order
 
+Place = tuple[int, float, float]
+"""A cell of an even grid, how far along it a point is, and how many cells outside the grid."""
+
 
 class Table(NamedTuple):
-    """`outputs` has shape (E, E, K, 2), for evenly spaced ties and the `inputs`.
+    """`outputs` has shape (E, E, K, 2), flattened, and `drawn` the input's amperes and farads, shape (K, 2).
 
-    `drawn` holds the input's amperes and farads, shape (K, 2). The rest is as in `NeuronModel`.
+    The ties are evenly spaced. So are the inputs in ``d / (|d| + width)``, with d from the `threshold`:
+    that crowds them where the neuron is steep, and needs no search. The rest is as in `NeuronModel`.
     """
 
-    inputs: Array
     outputs: Array
     drawn: Array
     switch: Array
     delays: tuple[float, float]
+    input_range: tuple[float, float]
+    threshold: float
+    width: float
+    lowest_input: float
+    input_density: float
     lowest_tie: float
-    ties_per_volt: float
+    tie_density: float
     load: float
     swing: float
 
 
+class Output(NamedTuple):
+    """One output, which delivers the current ``load v - fed``. It was at `z`; Newton starts at `guess`."""
+
+    load: float
+    fed: float
+    z: float
+    guess: float
+
+
 def table_of(model: NeuronModel) -> Table:
-    outputs, (inputs, ties) = model.outputs, map(_finer, (model.inputs, model.ties))
-    for axis, grid in enumerate((model.inputs, model.ties, model.ties)):
-        outputs = scipy.interpolate.make_interp_spline(grid, outputs, axis=axis)(_finer(grid))
+    width, ends = model.swing / model.gain, model.inputs[[0, -1]] - model.threshold
+    low, high = ends / (np.abs(ends) + width)
+    warped, ties = np.linspace(low, high, _INPUTS), np.linspace(model.ties[0], model.ties[-1], _TIES)
+    inputs, outputs = model.threshold + width * warped / (1 - np.abs(warped)), model.outputs
+    for axis, (grid, finer) in enumerate([(model.inputs, inputs), (model.ties, ties), (model.ties, ties)]):
+        outputs = scipy.interpolate.make_interp_spline(grid, outputs, axis=axis)(finer)
     drawn = [np.interp(inputs, model.inputs, each) for each in (model.input_current, model.input_capacitance)]
     return Table(
-        inputs,
-        np.ascontiguousarray(np.moveaxis(outputs, 0, 2), np.float32),
-        np.column_stack(drawn),
-        model.switch,
-        tuple(model.delays.tolist()),
-        ties[0],
-        1 / (ties[1] - ties[0]),
-        model.load,
-        model.swing,
+        outputs=np.moveaxis(outputs, 0, 2).astype(np.float32).reshape(-1),
+        drawn=np.column_stack(drawn),
+        switch=model.switch,
+        delays=tuple(model.delays.tolist()),
+        input_range=(model.inputs[0], model.inputs[-1]),
+        threshold=model.threshold,
+        width=width,
+        lowest_input=low,
+        input_density=1 / (warped[1] - low),
+        lowest_tie=ties[0],
+        tie_density=1 / (ties[1] - ties[0]),
+        load=model.load,
+        swing=model.swing,
     )
 
 
-def _finer(grid: Array) -> Array:
-    return np.interp(np.arange((len(grid) - 1) * _FINER + 1) / _FINER, np.arange(len(grid)), grid)
-
-
 @inlined
-def locate(table: Table, x: float, cell: int) -> tuple[int, float]:
-    """Return the cell that holds the input x, and how far along it x is. `cell` is where it last was."""
-    inputs = table.inputs
-    if not inputs[cell] <= x < inputs[cell + 1]:
-        cell, span = 0, len(inputs) - 1
-        while span > 1:
-            cell += span // 2 * (inputs[cell + span // 2] <= x)
-            span -= span // 2
-    return cell, _within((x - inputs[cell]) / (inputs[cell + 1] - inputs[cell]), 0.0, 1.0)
+def locate(table: Table, x: float) -> Place:
+    d = x - table.threshold
+    return _place((d / (abs(d) + table.width) - table.lowest_input) * table.input_density, _INPUTS)
 
 
 @inlined
 def covers(table: Table, x: float) -> bool:
-    return abs(x - _within(x, table.inputs[0], table.inputs[-1])) <= OVERHANG * table.swing
+    return abs(x - _within(x, table.input_range[0], table.input_range[1])) <= OVERHANG * table.swing
 
 
 @inlined
-def input_of(table: Table, cell: int, along: float) -> tuple[float, float]:
+def input_of(table: Table, x: Place) -> tuple[float, float]:
+    cell, along, _ = x
     here, there = table.drawn[cell], table.drawn[cell + 1]
     return _between(here[0], there[0], along), _between(here[1], there[1], along)
 
@@ -86,67 +101,61 @@ def switch(table: Table, volts: float, row: int) -> float:
 
 @inlined
 def follow(
-    table: Table,
-    cell: int,
-    along: float,
-    loads: Array,
-    fed: Array,
-    z: tuple[float, float],
-    lag: float,
-    v: Array,
-) -> tuple[float, float, bool]:
-    """Solve ``v = z + lag dv/dt`` for both outputs by Newton's method, from the guess that `v` holds.
+    table: Table, x: Place, first: Output, second: Output, lag: float
+) -> tuple[float, float, float, float, bool]:
+    """Solve ``v = z + lag dv/dt`` for both outputs by Newton's method.
 
-    They deliver the currents ``loads v - fed``. Return their rates, and whether the table covers their ties.
+    Return them, their rates, and whether the table covers their ties.
     """
     (delay, other_delay), limit = table.delays, table.swing / 2
-    share, other_share = 1 - table.load * loads[0], 1 - table.load * loads[1]
-    if not lag:
-        v[0], v[1] = z
+    share, other_share = 1 - table.load * first.load, 1 - table.load * second.load
+    v, w = np.float64(first.guess if lag else first.z), np.float64(second.guess if lag else second.z)
     for _ in range(_NEWTON_STEPS):
-        first = _tie(table, share * v[0] + table.load * fed[0])
-        second = _tie(table, other_share * v[1] + table.load * fed[1])
-        covered = max(first[2], second[2]) <= OVERHANG * table.swing * table.ties_per_volt
-        target, a, b = _plane(table, first, second, cell, along, 0)
-        other_target, c, d = _plane(table, first, second, cell, along, 1)
+        tie = _tie(table, share * v + table.load * first.fed)
+        other_tie = _tie(table, other_share * w + table.load * second.fed)
+        covered = max(tie[2], other_tie[2]) <= OVERHANG * table.swing * table.tie_density
+        target, a, b = _plane(table, tie, other_tie, x, 0)
+        other_target, c, d = _plane(table, tie, other_tie, x, 1)
         if not lag:
-            return (target - v[0]) / delay, (other_target - v[1]) / other_delay, covered
-        gap = lag * (target - v[0]) - delay * (v[0] - z[0])
-        other_gap = lag * (other_target - v[1]) - other_delay * (v[1] - z[1])
+            return v, w, (target - v) / delay, (other_target - w) / other_delay, covered
+        gap = lag * (target - v) - delay * (v - first.z)
+        other_gap = lag * (other_target - w) - other_delay * (w - second.z)
         a, b = delay + lag * (1 - a * share), -lag * b * other_share
         c, d = -lag * c * share, other_delay + lag * (1 - d * other_share)
         inverse = 1 / (a * d - b * c)
         step, other_step = (d * gap - b * other_gap) * inverse, (a * other_gap - c * gap) * inverse
-        v[0] += _within(step, -limit, limit)
-        v[1] += _within(other_step, -limit, limit)
+        v, w = v + _within(step, -limit, limit), w + _within(other_step, -limit, limit)
         if max(abs(step), abs(other_step)) < _LAST_STEP * table.swing:
             break
-    return (v[0] - z[0]) / lag, (v[1] - z[1]) / lag, covered
+    return v, w, (v - first.z) * (1 / lag), (w - second.z) * (1 / lag), covered
 
 
 @inlined
-def _plane(
-    table: Table, first: tuple, second: tuple, cell: int, along: float, output: int
-) -> tuple[float, float, float]:
+def _plane(table: Table, first: Place, second: Place, x: Place, output: int) -> tuple[float, float, float]:
     """Return an output's target, and its slopes along both ties."""
-    (j, p, _), (k, q, _), grid = first, second, table.outputs
-    near = _between(grid[j, k, cell, output], grid[j, k, cell + 1, output], along)
-    beside = _between(grid[j, k + 1, cell, output], grid[j, k + 1, cell + 1, output], along)
-    ahead = _between(grid[j + 1, k, cell, output], grid[j + 1, k, cell + 1, output], along)
-    far = _between(grid[j + 1, k + 1, cell, output], grid[j + 1, k + 1, cell + 1, output], along)
+    (j, p, _), (k, q, _), (cell, along, _) = first, second, x
+    corner = ((j * _TIES + k) * _INPUTS + cell) * 2 + output
+    near, beside = _edge(table, corner, along), _edge(table, corner + 2 * _INPUTS, along)
+    corner += 2 * _INPUTS * _TIES
+    ahead, far = _edge(table, corner, along), _edge(table, corner + 2 * _INPUTS, along)
     low, high = _between(near, beside, q), _between(ahead, far, q)
     across = _between(beside - near, far - ahead, p)
-    return _between(low, high, p), (high - low) * table.ties_per_volt, across * table.ties_per_volt
+    return _between(low, high, p), (high - low) * table.tie_density, across * table.tie_density
 
 
 @inlined
-def _tie(table: Table, volts: float) -> tuple[int, float, float]:
-    return _place((volts - table.lowest_tie) * table.ties_per_volt, len(table.outputs))
+def _edge(table: Table, corner: int, along: float) -> float:
+    # An unsigned index is spared Numba's test for a negative one.
+    return _between(table.outputs[np.uint64(corner)], table.outputs[np.uint64(corner + 2)], along)
 
 
 @inlined
-def _place(position: float, count: int) -> tuple[int, float, float]:
-    """Return the cell of an even grid, how far along it the position is, and how far outside the grid."""
+def _tie(table: Table, volts: float) -> Place:
+    return _place((volts - table.lowest_tie) * table.tie_density, _TIES)
+
+
+@inlined
+def _place(position: float, count: int) -> Place:
     inside = _within(position, 0.0, count - 1.0)
     cell = min(int(inside), count - 2)
     return cell, inside - cell, abs(position - inside)

@@ -13,8 +13,8 @@ from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.parts import Part, waveform
 from hopfield_vlsi.spice.raw import Plot
 
-RELTOL, TRANSIENT_OPTIONS = 1e-4, "trtol=1 abstol=1e-9"
-"""Any tighter, and op-amp macromodels now and then stop with "timestep too small"."""
+RELTOL, TRANSIENT_OPTIONS = 1e-4, "trtol=1 abstol=1e-9 pivrel=1e-6"
+"""Any tighter, or with the usual pivrel, op-amp macromodels now and then stop with "timestep too small"."""
 _NEURON = f"Xneuron inp out nout ref vdd vss {AMPLIFIER}\nXreset ref inp vss vss {SWITCH}"
 _PROBE_HERTZ = 10.0
 _SWITCH_FARADS, _SWITCH_AMPERES, _SWITCH_EDGE, _SWITCH_STOP = 1e-11, 1e-7, 1e-10, 2e-9

@@ -14,6 +14,7 @@ _BINNED = re.compile(r"\.model\s+\S+\.\d+\s", re.IGNORECASE)
 _BIN_LIMIT = re.compile(r"\s[lw]m(?:in|ax)\s*=\s*[^\s()]+", re.IGNORECASE)
 _EDGE = 2e-9  # metres; ngspice also takes a bin that a size misses by 1 nm
 _FLAT_NAME = re.compile(r"\b(?:[a-z]\.)?x1[.:][\w.:]+")
+_OWN_TEMPERATURE = re.compile(r"^(\.options.*?) temp\s*=\s*\S+", re.IGNORECASE)
 _SETTINGS = (".options", ".global")
 _CONDITIONS = (".if", ".elseif", ".else", ".endif")
 
@@ -28,7 +29,7 @@ def subcircuit_pins(lines: Iterable[str]) -> dict[str, list[str]]:
 def needed_by(users: Iterable[str], lines: Iterable[str]) -> list[str]:
     """Keep the settings, and the definitions that `users` refer to, directly or not.
 
-    A test bench that was left in a file goes too, since nothing refers to its parts.
+    A test bench that was left in a file goes too, and its temperature with it.
     """
     blocks, definers = list(_blocks(lines)), defaultdict(list)
     for k, block in enumerate(blocks):
@@ -42,7 +43,7 @@ def needed_by(users: Iterable[str], lines: Iterable[str]) -> list[str]:
         found = {k for name in names & definers.keys() for k in definers[name]} - kept
         kept |= found
         pending += ["\n".join(blocks[k]) for k in found]
-    return [line for k in sorted(kept) for line in blocks[k]]
+    return [_OWN_TEMPERATURE.sub(r"\1", line) for k in sorted(kept) for line in blocks[k]]
 
 
 def without_idle_bins(lines: list[str], users: list[str]) -> list[str]:

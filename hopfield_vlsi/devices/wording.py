@@ -1,6 +1,5 @@
 """A measured neuron's figures as labelled phrases, for the terminal and the report alike."""
 
-
 from hopfield_vlsi.devices.model import NeuronModel
 from hopfield_vlsi.model.units import si, span
 
