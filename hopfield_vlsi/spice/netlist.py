@@ -40,6 +40,8 @@ class Netlist(Shown):
     name: str = "design"
     notes: tuple[str, ...] = ()
     reltol: float = RELTOL
+    klu: bool = False
+    """KLU is quicker on large decks, but it keeps its pivots and can fail when amplifiers saturate."""
 
     def __str__(self) -> str:
         return self.text
@@ -106,8 +108,9 @@ class Netlist(Shown):
         fastest = min(self.stop, 1e2 * self.circuit.time_constants.min())
         if self.circuit.amplifier.bandwidth:
             fastest = min(fastest, 1e4 / self.circuit.amplifier.bandwidth)
+        tolerances = f"reltol={self.reltol:g} {_TOLERANCES[self.circuit.topology]}"
         return (
-            f".options filetype=binary klu reltol={self.reltol:g} {_TOLERANCES[self.circuit.topology]}\n"
+            f".options filetype=binary {tolerances}{' klu' * self.klu}\n"
             f".tran {fastest / 1e6:.3g} {self.stop!r} 0 {self.stop / _STEPS:.6g}"
         )
 

@@ -34,6 +34,11 @@ def version() -> str | None:
     return None
 
 
+def has_klu() -> bool:
+    major = re.match(r"\d+", version() or "")
+    return major is not None and int(major[0]) >= 42
+
+
 @cache
 def _version_of(path: str) -> str | None:
     with TemporaryDirectory(prefix="hopfield-") as folder:

@@ -9,7 +9,7 @@ from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.ode.parts import PartsSystem
 
 INCLUDES = (
-    "net power that amplifier outputs and bias sources deliver to the resistors and capacitors, plus "
+    "what amplifier outputs and bias sources deliver, with no credit for power that flows back, plus "
     "quiescent_power for each amplifier, inverter and op-amp; not the output stages' own losses"
 )
 SUPPLY_INCLUDES = (
@@ -48,5 +48,6 @@ def power_of(system: PartsSystem, t: Array, y: Array, quiescent: float) -> Power
     change = (system.signals(t + instant, y + instant * system.rate_at(signals)) - signals) / instant
     amperes = (mesh.conductance[sources] @ nodes) @ signals.T + (mesh.capacitance[sources] @ nodes) @ change.T
     bias = system.bias(t) * (nodes[mesh.summing] @ signals.T).T * (1 if circuit.topology == "passive" else -1)
-    watts = (amperes * (nodes[sources] @ signals.T)).sum(axis=0) + bias.sum(axis=1) + quiescent * len(sources)
+    delivered = np.vstack([amperes * (nodes[sources] @ signals.T), bias.T])
+    watts = np.maximum(delivered, 0).sum(axis=0) + quiescent * len(sources)
     return Power(t, watts, np.abs(amperes).max(axis=0))

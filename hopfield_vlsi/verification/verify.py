@@ -1,5 +1,6 @@
 """The main job: ngspice against the ODE from the parts, and from the weights."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +34,7 @@ from hopfield_vlsi.verification.signoff import SignOff
 from hopfield_vlsi.verification.steps import numerical_floor
 
 OPEN_LOOP_SYNAPSES = 6000
+KLU_SYNAPSES = 2000
 _RERUN_BUDGET = 3e7  # deck lines times steps: some ten seconds
 _MOST_STEPS = 10
 
@@ -74,8 +76,9 @@ def verify(
     # With the loop open the rows are driven by one ODE, and a second could only measure its sensitivity.
     intended = None if bench.design.effects() or method == "open-loop" else integrate(weights)
 
-    def compare(reltol: float) -> Verification:
-        experiment = Experiment(system, replace(bench.netlist, reltol=reltol), edited, method, timeout)
+    def compare(reltol: float, klu: bool) -> Verification:
+        deck = replace(bench.netlist, reltol=reltol, klu=klu)
+        experiment = Experiment(system, deck, edited, method, timeout)
         (spice, local), scales = experiment.run(model.ode), bench.build.scales
         ode = model.ode.at(spice.t)
         references = [ode.u, *([intended.state_at(spice.t) * scales.volts] if intended else [])]
@@ -94,10 +97,20 @@ def verify(
             notes=notes,
         )
 
-    result = compare(RELTOL)
+    return _best_run(compare, method == "closed-loop" and bench.circuit.conductance.nnz >= KLU_SYNAPSES)
+
+
+def _best_run(compare: Callable[[float, bool], Verification], large: bool) -> Verification:
+    """Try KLU on a large deck, but let it accuse nobody; then tighten the tolerance if the error asks."""
+    result = None
+    if large and process.has_klu():
+        with suppress(SimulatorError):
+            result = compare(RELTOL, True)
+    if result is None or result.findings:
+        result = compare(RELTOL, False)
     if reltol := _tighter_tolerance(result):
         with suppress(SimulatorError):  # too tight for ngspice: the first run stands
-            result = compare(reltol)
+            result = compare(reltol, False)
     return result
 
 

@@ -139,8 +139,8 @@ def test_power_against_the_simulators_branch_currents(topology, hardware):
             pairs.append((f"xo{i}.eamp", f"xo{i}.drive" if hardware else f"u{i}"))
     amperes = -plot.vectors(f"i({source[4]}.{source})" for source, _ in pairs)
     summing = plot.vectors(f"{'u' if topology == 'passive' else 's'}{i}" for i in range(5))
-    watts = (amperes * plot.vectors(node for _, node in pairs)).sum(axis=1)
-    watts += summing @ circuit.bias_current * (1 if topology == "passive" else -1)
+    watts = (amperes * plot.vectors(node for _, node in pairs)).clip(0).sum(axis=1)
+    watts += (summing * circuit.bias_current * (1 if topology == "passive" else -1)).clip(0).sum(axis=1)
     figures = signoff(imperfect).figures
     joules = cumulative_trapezoid(watts, plot.sweep, initial=0)
     assert figures["static_power"] == pytest.approx(watts[-1], rel=1e-2)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from benchmarks.designs import FAULTS, SYNAPSE, dense, memory, random_design, with_fault
-from hopfield_vlsi import Design, Hardware, InputError, Network, Transient, netlist, verify
+from hopfield_vlsi import Design, Hardware, InputError, Network, SimulatorError, Transient, netlist, verify
 from hopfield_vlsi.hardware import build as building
-from hopfield_vlsi.spice import parts
+from hopfield_vlsi.spice import parts, process, runner
 from hopfield_vlsi.testing import assert_chip_works, assert_spice_matches_ode
 
 pytestmark = pytest.mark.ngspice
@@ -153,6 +153,21 @@ def test_a_large_circuit_opens_the_loop_and_still_names_a_fault(check):
     assert (healthy.verdict, healthy.method) == ("pass", "open-loop")
     assert "stability" in healthy.notes[0]
     assert blamed(check(design, scaled("R71_13", 1.05))) == ["R71_13"]
+
+
+def test_a_failure_of_klu_falls_back_on_the_ordinary_solver(monkeypatch):
+    decks = []
+
+    def fragile(deck, *arguments, run=runner.run):
+        decks.append(deck)
+        if " klu" in deck:
+            raise SimulatorError("timestep too small")
+        return run(deck, *arguments)
+
+    monkeypatch.setattr(runner, "run", fragile)
+    monkeypatch.setattr(process, "has_klu", lambda: True)
+    assert verify(dense(46)).verdict == "pass"
+    assert [" klu" in deck for deck in decks] == [True, False]
 
 
 def test_assertions_say_which_neuron_when_and_by_how_much(tmp_path):
