@@ -108,8 +108,8 @@ def mesh_of(circuit: Circuit, lumped: bool = False) -> Mesh:
         names += [f"{line}{i}_{j}" for line in ("row", "col") for i, j in zip(row, synapses.col, strict=True)]
     elif conductance.shape[0] > ports:
         conductance = _seen_from_ports(conductance, ports)
-    pins = summing, state, output, inverse_output, drive, inverse_drive, opamp_drive
-    return Mesh(names, conductance, capacitors.matrix(len(names)), *pins)
+    roles = summing, state, output, inverse_output, drive, inverse_drive, opamp_drive
+    return Mesh(names, conductance, capacitors.matrix(len(names)), *roles)
 
 
 def _follow_lines(pins: Array, taps: Array, line: Array, position: Array) -> tuple[Array, ...]:
