@@ -36,7 +36,7 @@ CORES = os.cpu_count()
 TAU, STOP, SIGMA = 1e-6, 20.0, 0.05
 MID_FLIGHT = (0.25, 0.5, 1.0, 2.0, 4.0)
 TOLERANCES = 10.0 ** -np.arange(3, 7.1, 0.25)
-BATCHES = {16: (256, 64, 1024, 4096), 100: (16, 64, 4, 256), 400: (4, 1, 16, 64)}
+BATCHES = {16: (256, 1024, 64, 4096), 100: (16, 64, 4, 256), 400: (4, 1, 16, 64)}
 MISMATCH = Hardware(resistor_sigma=SIGMA)
 
 
@@ -165,7 +165,7 @@ def diffrax_batches(chips, batch, precision, solver):
 
 
 def best_diffrax(chips):
-    settings = product(BATCHES[chips.size][:3], [np.float32], ["Tsit5"])
+    settings = product(BATCHES[chips.size][:2], [np.float32], ["Tsit5", "Dopri5"])
     if FULL:
         settings = product(BATCHES[chips.size], [np.float32, np.float64], ["Tsit5", "Dopri5"])
     return min(diffrax_batches(chips, *setting) for setting in settings)
@@ -214,8 +214,10 @@ def speeds():
         ode = seconds_each(partial(lambda design: Bench(design).run_ode(1e-5), design), 1)
         row(f"32 neurons, {name}", ours(design, 1000), "ode engine", (ode, "rtol 1e-05"), "")
     design = Design(TSP(np.random.default_rng(0).random((30, 2))))
-    seconds = seconds_each(lambda: engine.run_trials(design, range(32)), 32)
-    row("30-city TSP", seconds, "dense solve_ivp", dense_salesman(design), "20x")
+    dense = dense_salesman(design)
+    for count, case in (32, "32 trials"), (1, "a lone trial"):
+        seconds = seconds_each(partial(engine.run_trials, design, range(count)), count)
+        row(f"30-city TSP, {case}", seconds, "dense solve_ivp", dense, "20x")
 
 
 def fresh_process(chips):

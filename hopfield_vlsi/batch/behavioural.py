@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
+from numba import typeof
 
 from hopfield_vlsi.batch import wires
 from hopfield_vlsi.batch.job import Desk, Job, Rules
@@ -37,9 +39,8 @@ _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
 def network_system(network: Network) -> System:
     none = np.zeros(network.size)
     neurons = _neurons(network.leak, network.tau, network.bias, none, none)
-    parts = Parts(
-        Stages(), neurons, _weights_as_synapses(network.weights), wires.NO_LADDERS, False, _NO_SPREAD
-    )
+    synapses = _weights_as_synapses(network.weights)
+    parts = Parts(Stages(), neurons, synapses, wires.NO_LADDERS, False, _NO_SPREAD)
     return _system(network, parts, [1 / network.gain])
 
 
@@ -129,18 +130,16 @@ def _fixed_matrix(parts: Parts) -> Array:
 
 
 def _wired_matrix(parts: Parts) -> Array:
-    return zeros(
-        parts.synapses.inputs * parts.neurons.shape[1] * (2 if parts.stages.output_resistance else 1)
-    )
+    planes = 2 if parts.stages.output_resistance else 1
+    return zeros(parts.synapses.inputs * planes * parts.neurons.shape[1])
 
 
-def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, packed: bool, rows: int) -> Turn:
-    """Set aside one thread's memory."""
-    synapses, size, width = parts.synapses, model.size, width_of(model.size)
+def _chip(parts: Parts, matrix: Array | None, rows: int) -> Chip:
+    synapses, width = parts.synapses, parts.neurons.shape[1]
     siemens = zeros(len(synapses.nominal) * parts.varied)
     if matrix is None:
         matrix = _wired_matrix(parts) if synapses.layout == WIRED else siemens
-    chip = Chip(
+    return Chip(
         neurons=zeros(GUESS + 1, width),
         draws=zeros(NEURON_DRAWS, width),
         siemens=siemens,
@@ -152,15 +151,27 @@ def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, packed
         guesses=np.zeros(1, np.int64),
     )
 
+
+def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, packed: bool, rows: int) -> Turn:
+    """Set aside one thread's memory."""
+    chip = _chip(parts, matrix, rows)
     if packed:
         return partial(turn_packed, pack_of(chip, rows), parts, chip)
-    weights = model.weights if isinstance(model, Network) and synapses.layout == STRUCTURED else None
-    turn = turn_alone if rows == 1 and weights is None else turn_abreast
+    if isinstance(model, Network) and parts.synapses.layout == STRUCTURED:
+        return _structured_turn(cast(StructuredWeights, model.weights), parts, chip)
+    return partial(turn_alone if rows == 1 else turn_abreast, parts, chip)
 
-    def work(rules: Rules, job: Job, desks: Desk) -> bool:
-        busy = turn(parts, chip, rules, job, desks)
-        if busy and isinstance(weights, StructuredWeights):
+
+def _structured_turn(weights: StructuredWeights, parts: Parts, chip: Chip) -> Turn:
+    size, compiled = weights.shape[0], None
+
+    def turn(rules: Rules, job: Job, desks: Desk) -> bool:
+        nonlocal compiled
+        arguments = parts, chip, rules, job, desks
+        # Working out the arguments' types at every stage would cost as much as the stage.
+        compiled = compiled or turn_abreast.compile(tuple(map(typeof, arguments)))
+        if busy := compiled(*arguments):
             chip.currents[:, :size] = weights.apply(chip.signals[:, :size])
         return busy
 
-    return work
+    return turn

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
+from math import ceil
 from threading import Event
 
 import numpy as np
@@ -23,7 +24,7 @@ from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
 
 RTOL = 4e-5
-WAVEFORM_RTOL = 1e-6
+_WAVEFORM_RTOL = 1e-6
 STOP_MARGIN = 1.2
 _SPACING = 5.0  # time constants between checks for rest
 _SAMPLES = 64  # of each run's history, from which its settling time is read
@@ -41,8 +42,8 @@ class System:
 
     `model` gives the laws and time constants by which settling is judged. `scales`, shape (planes, N), is
     each state's typical size; the first `slow` planes are stepped explicitly. The others soon forget an
-    error, and are allowed `slack` times as much. ``worker(k)`` gives a `Turn` with
-    memory of its own, which works on k runs side by side; k is at most `rows`.
+    error, and are allowed `slack` times as much. ``worker(k)`` gives a `Turn` with memory of its own, which
+    works on k runs side by side; k is at most `rows`.
     """
 
     model: Network | Circuit
@@ -74,11 +75,7 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
     threads = whole("threads", threads, least=1) if threads is not None else _cores()
     outcomes = Outcomes(np.empty((count, size)), np.empty(count, np.int8), np.empty(count))
     rules, cancelled = _rules(system, runs.transient, RTOL), Event()
-    duration = runs.transient.stop or rules.calm + PATIENCE * rules.time_constants.max()
-    noise_values = width_of(size) * int(1 + duration / rules.noise_interval)
-    longest = max(system.rows, min(_CHUNK_VALUES // width_of(size), _NOISE_VALUES // noise_values))
-    chunks = threads * -(-count // (threads * longest))
-    length = max(1, -(-count // max(chunks, 1)))
+    length = _chunk_length(system, rules, runs, threads)
 
     def work(first: int) -> None:
         chunk = slice(first, first + length)
@@ -98,12 +95,11 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
 
 def waveforms(system: System, runs: Runs) -> Trajectory | None:
     """Return the waveforms of a single run, or None if it diverges or is too stiff."""
-    size, rules = system.model.size, _rules(system, runs.transient, WAVEFORM_RTOL)
-    rules = rules._replace(
-        longest_step=max(float(rules.time_constants.max()) / 8, (runs.transient.stop or rules.calm) / 2000)
-    )
-    samples = 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000))
-    job, desks = _run(system, rules._replace(spacing=np.inf) if runs.transient.stop else rules, runs, samples)
+    size, stop = system.model.size, runs.transient.stop
+    rules = _rules(system, runs.transient, _WAVEFORM_RTOL)
+    step = max(float(rules.time_constants.max()) / 8, (stop or rules.calm) / 2000)
+    rules = rules._replace(longest_step=step, spacing=np.inf if stop else rules.spacing)
+    job, desks = _run(system, rules, runs, 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000)))
     if job.status[0] in (GAVE_UP, Status.FAILED):
         return None
     kept = desks.clock["kept"][0]
@@ -112,24 +108,35 @@ def waveforms(system: System, runs: Runs) -> Trajectory | None:
     return Trajectory(desks.times[0, :kept].copy(), u, v, float(job.time[0]) if settled else None)
 
 
-def _run(
-    system: System, rules: Rules, runs: Runs, samples: int, cancelled: Event | None = None
-) -> tuple[Job, Desk]:
-    run, rows = runs.transient, min(system.rows, len(runs.numbers))
-    turn = system.worker(rows)
-    count, size, width = len(runs.numbers), system.model.size, len(rules.time_constants)
-    job = Job(
+def _chunk_length(system: System, rules: Rules, runs: Runs, threads: int) -> int:
+    """Give every thread as many chunks, each small enough to keep its starts, ends and noise in memory."""
+    count, width = len(runs.numbers), len(rules.time_constants)
+    duration = runs.transient.stop or rules.calm + PATIENCE * rules.time_constants.max()
+    noise_values = width * (1 + duration / rules.noise_interval)
+    longest = max(system.rows, min(_CHUNK_VALUES / width, _NOISE_VALUES / noise_values))
+    return ceil(count / (threads * ceil(count / (threads * longest)))) if count else 1
+
+
+def _job(runs: Runs, size: int) -> Job:
+    count, width = len(runs.numbers), width_of(size)
+    starts = runs.starts(range(1) if runs.by_chip else runs.numbers)
+    return Job(
         chips=np.arange(runs.numbers.start, runs.numbers.stop) * runs.by_chip,
-        starts=padded(
-            np.broadcast_to(runs.starts(range(1) if runs.by_chip else runs.numbers), (count, size))
-        ),
-        stops=np.full(count, run.stop or np.inf),
+        starts=padded(np.broadcast_to(starts, (count, size))),
+        stops=np.full(count, runs.transient.stop or np.inf),
         noise=zeros(count, 0, width),
         taken=np.zeros(1, np.int64),
         outputs=zeros(count, width),
         status=np.zeros(count, np.int8),
         time=np.zeros(count),
     )
+
+
+def _run(
+    system: System, rules: Rules, runs: Runs, samples: int, cancelled: Event | None = None
+) -> tuple[Job, Desk]:
+    run, size, rows = runs.transient, system.model.size, min(system.rows, len(runs.numbers))
+    job, turn = _job(runs, size), system.worker(rows)
 
     def complete(rules: Rules, job: Job) -> Desk:
         desks, job.taken[0] = empty_desks(rows, rules, samples), 0
@@ -141,7 +148,7 @@ def _run(
     if _noise_lasts(run) and run.stop is None:
         # Such a run never rests, so it stops a little after one without noise would have.
         complete(rules._replace(spacing=_SPACING), job)
-        job.stops[:] = rules.calm + STOP_MARGIN * (job.stops - rules.calm)
+        job.stops[:] = rules.calm + STOP_MARGIN * np.maximum(job.stops - rules.calm, rules.longest_step)
     if run.noise is not None:
         until = job.stops.max() + rules.noise_interval  # no run ends on a last sample that another lacks
         drawn = [run.noise_samples(size, runs.seed, number, until) for number in runs.numbers]
