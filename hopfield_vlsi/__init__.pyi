@@ -53,9 +53,11 @@ from .problems.maxcut import MaxCut as MaxCut
 from .problems.memory import Memory as Memory
 from .problems.qubo import Qubo as Qubo
 from .problems.tsp import TSP as TSP
+from .problems.tsp import Tour as Tour
 from .report.figures import figure as figure
 from .report.figures import save_figure as save_figure
 from .report.page import write_report as write_report
+from .report.tsp import save_tour_animation as save_tour_animation
 from .studies.budgets import Budget as Budget
 from .studies.budgets import budget as budget
 from .studies.chance import chance_of_optimum as chance_of_optimum

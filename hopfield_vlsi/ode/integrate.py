@@ -17,7 +17,7 @@ from hopfield_vlsi.ode.system import System, dense_jacobian
 REFERENCE_RTOL = 1e-9
 _STIFF_STEPS = 150  # explicit steps a stretch may cost for stability alone
 _DENSE_STATES = 700  # up to here a dense factorisation is the quicker
-_IMPLICIT_STATES = 3000  # beyond it only a sparse circuit is worth factorising
+_FILL_IN_COST = 1000
 _KEPT_VALUES = 100_000  # of each stretch's waveforms; the rest is thinned
 _POINTS_PER_STEP = 6
 _SMOOTH_STATES = 1000
@@ -95,8 +95,9 @@ def _stretch_end(t: float, stop: float, tau: float, knots: Array) -> float:
 
 def _method(system: System, t: float, y: Array, span: float) -> dict[str, Any]:
     """Go implicit, with the analytic Jacobian, where stability rather than accuracy would set the step."""
-    structured = len(y) > _IMPLICIT_STATES and len(y) == system.model.size
-    if structured or _fastest_rate(system, t, y) * span < _STIFF_STEPS:
+    # A large crossbar's factors fill in, so only poles and wires far faster than its neurons repay them.
+    fills_in = len(y) > _DENSE_STATES and len(y) == system.model.size
+    if _fastest_rate(system, t, y) * span < _STIFF_STEPS * (_FILL_IN_COST if fills_in else 1):
         return {"method": "DOP853"}
     if len(y) > _DENSE_STATES:
         return {"method": "BDF", "jac": system.jacobian}
