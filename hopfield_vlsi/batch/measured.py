@@ -10,18 +10,31 @@ import numpy as np
 
 from hopfield_vlsi.batch import measured_table as tables
 from hopfield_vlsi.batch.job import BIAS, OFFSET, POINT, RATES, Desk, Job, Rules, U, V, desk_at
-from hopfield_vlsi.batch.lanes import LANES, inlined, kernel, width_of, zeros
+from hopfield_vlsi.batch.lanes import (
+    LANES,
+    clip,
+    greater,
+    inlined,
+    kernel,
+    lanes,
+    largest,
+    padded,
+    spread,
+    width_of,
+    zeros,
+)
 from hopfield_vlsi.batch.runs import System, Turn
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import Synapses, best_layout, laid_out, multiply, row_loads
 from hopfield_vlsi.devices.build import MeasuredBuild
+from hopfield_vlsi.devices.model import OVERHANG
 from hopfield_vlsi.devices.system import RESET_ROUNDS
 from hopfield_vlsi.hardware import variation
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 
-_LEAK, _FARADS, _STEADY_BIAS, _OFFSET, _BOOST, _RAMPED, _START, _INFLOW, _TOTAL_FARADS = range(9)
+_LEAK, _FARADS, _STEADY_BIAS, _OFFSET, _BOOST, _RAMPED, _PRESENT, _START, _INFLOW, _TOTAL_FARADS = range(10)
 _WORK_PER_TURN = 200_000_000  # multiplications; Python then gets to see an interrupt
 _FOR_EVER = 1e9
 _SLACK = 300.0  # an output forgets its error within a delay; what lasts shows in u
@@ -29,14 +42,18 @@ _table_of = lru_cache(maxsize=4)(tables.table_of)
 
 
 class _Parts(NamedTuple):
-    """A nominal circuit. Its synapses are laid out twice: by `rows`, and by the outputs' `columns`."""
+    """A nominal circuit. Its synapses are laid out twice: by `rows`, and by the outputs' `columns`.
+
+    `loading` is 1 if the neurons' inputs hang on the nodes, and 0 behind variable-gain stages.
+    """
 
     neurons: Array
     rows: Synapses
     columns: Synapses
     tolerances: variation.Tolerances
     threshold: float
-    boosted: bool
+    loading: float
+    size: int
 
 
 class _Chip(NamedTuple):
@@ -51,6 +68,7 @@ class _Chip(NamedTuple):
     outputs: Array
     sums: Array
     across: Array
+    work: Array
 
 
 def measured_system(build: MeasuredBuild, circuit: Circuit, varied: Hardware | None, seed: int) -> System:
@@ -63,14 +81,17 @@ def measured_system(build: MeasuredBuild, circuit: Circuit, varied: Hardware | N
     ramped = circuit.activation.scheduled & (build.boost is not None)
     leak = 1 / circuit.leak_resistance
     parts = _Parts(
-        np.array([leak, circuit.capacitance, circuit.bias_current, circuit.offset, boost, ramped]),
+        padded(
+            [leak, circuit.capacitance, circuit.bias_current, circuit.offset, boost, ramped, np.ones(size)]
+        ),
         laid_out(layout, (size, 2 * width), entries.row, sources, siemens, places),
         laid_out(
             layout, (2 * width, width), *(each[order] for each in (sources, entries.row, siemens, places))
         ),
         variation.tolerances(varied or Hardware(), siemens.max(initial=0), seed),
         build.threshold,
-        build.boost is not None,
+        float(build.boost is None),
+        size,
     )
     swing = np.full(size, circuit.swing)
     worker = partial(_worker, parts, _table_of(build.model))
@@ -79,10 +100,9 @@ def measured_system(build: MeasuredBuild, circuit: Circuit, varied: Hardware | N
 
 def _worker(parts: _Parts, table: tables.Table, runs: int) -> Turn:
     """Set aside one thread's memory."""
-    size = parts.neurons.shape[1]
-    width = width_of(size)
+    width = width_of(parts.size)
     chip = _Chip(
-        neurons=np.zeros((_TOTAL_FARADS + 1, size)),
+        neurons=zeros(_TOTAL_FARADS + 1, width),
         draws=zeros(variation.NEURON_DRAWS, width),
         rows=zeros(len(parts.rows.nominal)),
         columns=zeros(len(parts.columns.nominal)),
@@ -91,6 +111,7 @@ def _worker(parts: _Parts, table: tables.Table, runs: int) -> Turn:
         outputs=zeros(1, 2 * width),
         sums=zeros(1, width),
         across=zeros(3 * width, LANES),
+        work=zeros(tables.WORK_ROWS, LANES),
     )
     return partial(_turn, parts, table, chip)
 
@@ -98,18 +119,17 @@ def _worker(parts: _Parts, table: tables.Table, runs: int) -> Turn:
 @kernel
 def _turn(parts: _Parts, table: tables.Table, chip: _Chip, rules: Rules, job: Job, desks: Desk) -> bool:
     desk, state, nodes = desk_at(desks, 0), desks.state[0], desks.nodes[0]
-    clock, point, size, width = desk.clock, state[POINT : POINT + 1], chip.neurons.shape[1], nodes.shape[1]
-    for _ in range(1 + _WORK_PER_TURN // (len(chip.rows) + 100 * size)):
+    clock, point, count = desk.clock, state[POINT : POINT + 1], desk.nodes.shape[1]
+    for _ in range(1 + _WORK_PER_TURN // (len(chip.rows) + 100 * parts.size)):
         if not advance(rules, job, desk):
             return False
+        rates = state[RATES + clock.stage]
         if clock.fresh:
             _make(parts, chip, job.chips[clock.run], nodes[OFFSET])
-            _release(parts, table, chip, point, nodes[BIAS], clock.control)
-        rates = state[RATES + clock.stage]
+            _release(parts, table, chip, point, nodes[BIAS], clock.control, rates)
         inside = _solve(parts, table, chip, point, nodes[BIAS], clock.control, clock.lag, rates)
-        for i in range(size):
-            rates[i] = chip.neurons[_INFLOW, i] / chip.neurons[_TOTAL_FARADS, i]
-            nodes[U, i], nodes[V, i] = point[0, i], point[0, width + i]
+        for i in range(count):
+            desk.nodes[U, i], desk.nodes[V, i] = desk.state[POINT, i], desk.state[POINT, count + i]
         if clock.stage == 0 and not inside:
             rates[0] = np.nan  # the run is given up, and the reference integrator says why
     return True
@@ -126,7 +146,7 @@ def _make(parts: _Parts, chip: _Chip, number: int, offsets: Array) -> None:
     )
     row_loads(parts.rows, chip.rows, chip.sums[0])
     row_loads(parts.columns, chip.columns, chip.loads)
-    for i in range(chip.neurons.shape[1]):
+    for i in range(parts.size):
         own[_LEAK, i] = nominal[_LEAK, i] / draws[variation.LEAK, i] + chip.sums[0, i]
         own[_FARADS, i] = nominal[_FARADS, i] * draws[variation.CAPACITOR, i]
         own[_STEADY_BIAS, i] = nominal[_STEADY_BIAS, i] * draws[variation.BIAS, i]
@@ -136,21 +156,21 @@ def _make(parts: _Parts, chip: _Chip, number: int, offsets: Array) -> None:
 
 @inlined
 def _release(
-    parts: _Parts, table: tables.Table, chip: _Chip, point: Array, bias: Array, control: float
+    parts: _Parts, table: tables.Table, chip: _Chip, point: Array, bias: Array, control: float, rates: Array
 ) -> None:
     """Move the start to where the switches hold it, add their charge, and put the outputs at rest."""
-    own, size, width, z = chip.neurons, chip.neurons.shape[1], len(bias), point[0]
+    own, size, width, z = chip.neurons, parts.size, len(bias), point[0]
     for i in range(size):
         own[_START, i] = z[i]
     for _ in range(RESET_ROUNDS):
-        _solve(parts, table, chip, point, bias, control, _FOR_EVER, z[:0])
-        largest = 0.0
+        _solve(parts, table, chip, point, bias, control, _FOR_EVER, rates)
+        longest = 0.0
         for i in range(size):
             closed = tables.switch(table, (z[i] + own[_START, i]) / 2, tables.SIEMENS)
             step = (own[_INFLOW, i] + closed * (own[_START, i] - z[i])) / (closed + own[_LEAK, i])
             z[i] += step
-            largest = max(largest, abs(step))
-        if largest < 1e-6 * table.swing:
+            longest = max(longest, abs(step))
+        if longest < 1e-6 * table.swing:
             break
     for i in range(size):
         z[i] += tables.switch(table, z[i], tables.COULOMBS) / own[_TOTAL_FARADS, i]
@@ -168,27 +188,33 @@ def _solve(
     lag: float,
     rates: Array,
 ) -> bool:
-    """Find the outputs `lag` past the point, any `rates` of theirs, and the nodes' inflow and farads.
+    """Find the outputs `lag` past the point, and from them all the `rates`.
 
     Return whether every neuron is within its model's range.
     """
-    own, width, inside = chip.neurons, len(bias), True
-    z, fed, outputs = point[0], chip.fed[0], chip.outputs[0]
-    multiply(parts.columns, chip.columns, point, chip.fed, chip.across, 2 * width // LANES, 0)
-    for i in range(chip.neurons.shape[1]):
-        boost = parts.neurons[_BOOST, i] * (control if parts.neurons[_RAMPED, i] else 1.0)
-        x, j = parts.threshold + boost * (z[i] + own[_OFFSET, i]), width + i
-        place = tables.locate(table, x)
-        first = tables.Output(chip.loads[i], fed[i], z[j], outputs[i])
-        second = tables.Output(chip.loads[j], fed[j], z[width + j], outputs[j])
-        outputs[i], outputs[j], rate, other_rate, tied = tables.follow(table, place, first, second, lag)
-        if len(rates):
-            rates[j], rates[width + j] = rate, other_rate
-        amperes, farads = (0.0, 0.0) if parts.boosted else tables.input_of(table, place)
-        own[_INFLOW, i] = own[_STEADY_BIAS, i] + bias[i] - own[_LEAK, i] * z[i] - amperes
-        own[_TOTAL_FARADS, i] = own[_FARADS, i] + farads
-        inside &= tied & (parts.boosted | tables.covers(table, x))
-    multiply(parts.rows, chip.rows, chip.outputs, chip.sums, chip.across, width // LANES, 0)
-    for i in range(chip.neurons.shape[1]):
-        own[_INFLOW, i] += chip.sums[0, i]
-    return inside
+    nominal, own, count = lanes(parts.neurons), lanes(chip.neurons), len(bias) // LANES
+    z, loads, fed, outputs = lanes(point[0]), lanes(chip.loads), lanes(chip.fed[0]), lanes(chip.outputs[0])
+    multiply(parts.columns, chip.columns, point, chip.fed, chip.across, 2 * count, 0)
+    excess, slopes = spread(0), lanes(rates)
+    for i in range(count):
+        present, j = nominal[_PRESENT, i], count + i
+        boost = nominal[_BOOST, i] * (1 + nominal[_RAMPED, i] * (control - 1))
+        x = parts.threshold + boost * (z[i] + own[_OFFSET, i])
+        first = tables.Output(loads[i], fed[i], z[j], outputs[i])
+        second = tables.Output(loads[j], fed[j], z[count + j], outputs[j])
+        outputs[i], outputs[j], slopes[j], slopes[count + j], beyond = tables.follow(
+            table, chip.work, x, first, second, present, lag
+        )
+        loading = present * parts.loading
+        amperes, farads = tables.input_of(chip.work)
+        own[_INFLOW, i] = (
+            own[_STEADY_BIAS, i] + present * lanes(bias)[i] - own[_LEAK, i] * z[i] - loading * amperes
+        )
+        own[_TOTAL_FARADS, i] = own[_FARADS, i] + loading * farads + (1 - present)
+        astray = loading * abs(x - clip(x, table.input_range[0], table.input_range[1]))
+        excess = greater(excess, greater(beyond, astray))
+    multiply(parts.rows, chip.rows, chip.outputs, chip.sums, chip.across, count, 0)
+    for i in range(count):
+        own[_INFLOW, i] += lanes(chip.sums[0])[i]
+        slopes[i] = own[_INFLOW, i] / own[_TOTAL_FARADS, i]
+    return largest(excess) <= OVERHANG * table.swing

@@ -5,21 +5,20 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from hopfield_vlsi.batch.lanes import inlined
-from hopfield_vlsi.devices.model import OVERHANG, NeuronModel
+from hopfield_vlsi.batch.lanes import LANES, Lanes, clip, greater, inlined, lanes, largest
+from hopfield_vlsi.devices.model import NeuronModel
 from hopfield_vlsi.model.arrays import Array
 
 SIEMENS, COULOMBS = 1, 2
 _INPUTS, _TIES = 512, 25
 _NEWTON_STEPS = 30
 _LAST_STEP = 1e-3  # of the swing; what is left after it is of second order
-
-Place = tuple[int, float, float]
-"""A cell of an even grid, how far along it a point is, and how many cells outside the grid."""
+# The rows of the work space: three positions, then four values for the input and for each edge of a cell.
+_X, _TIE, _OTHER_TIE, _DRAWN, _EDGES, WORK_ROWS = 0, 1, 2, 3, 7, 23
 
 
 class Table(NamedTuple):
-    """`outputs` has shape (E, E, K, 2), flattened, and `drawn` the input's amperes and farads, shape (K, 2).
+    """`outputs` has shape (E, E, K, 2), and `drawn` the input's amperes and farads, (K, 2); both are flat.
 
     The ties are evenly spaced. So are the inputs in ``d / (|d| + width)``, with d from the `threshold`:
     that crowds them where the neuron is steep, and needs no search. The rest is as in `NeuronModel`.
@@ -43,10 +42,10 @@ class Table(NamedTuple):
 class Output(NamedTuple):
     """One output, which delivers the current ``load v - fed``. It was at `z`; Newton starts at `guess`."""
 
-    load: float
-    fed: float
-    z: float
-    guess: float
+    load: Lanes
+    fed: Lanes
+    z: Lanes
+    guess: Lanes
 
 
 def table_of(model: NeuronModel) -> Table:
@@ -59,7 +58,7 @@ def table_of(model: NeuronModel) -> Table:
     drawn = [np.interp(inputs, model.inputs, each) for each in (model.input_current, model.input_capacitance)]
     return Table(
         outputs=np.moveaxis(outputs, 0, 2).astype(np.float32).reshape(-1),
-        drawn=np.column_stack(drawn),
+        drawn=np.column_stack(drawn).astype(np.float32).reshape(-1),
         switch=model.switch,
         delays=tuple(model.delays.tolist()),
         input_range=(model.inputs[0], model.inputs[-1]),
@@ -75,98 +74,89 @@ def table_of(model: NeuronModel) -> Table:
 
 
 @inlined
-def locate(table: Table, x: float) -> Place:
-    d = x - table.threshold
-    return _place((d / (abs(d) + table.width) - table.lowest_input) * table.input_density, _INPUTS)
+def follow(
+    table: Table, work: Array, x: Lanes, first: Output, second: Output, present: Lanes, lag: float
+) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
+    """Solve ``v = z + lag dv/dt`` for both outputs of a vector of neurons, by Newton's method.
+
+    Return the outputs, their rates, and how many volts their ties lie beyond the table. `present` is 0 in the
+    padding. `work` has WORK_ROWS vectors, and keeps what `input_of` needs.
+    """
+    (delay, other_delay), limit, rows = table.delays, table.swing / 2, lanes(work)
+    share, other_share = 1 - table.load * first.load, 1 - table.load * second.load
+    v, w = (first.guess, second.guess) if lag else (first.z, second.z)
+    away = x - table.threshold
+    position = (away / (abs(away) + table.width) - table.lowest_input) * table.input_density
+    for _ in range(_NEWTON_STEPS):
+        tie = (share * v + table.load * first.fed - table.lowest_tie) * table.tie_density
+        other_tie = (other_share * w + table.load * second.fed - table.lowest_tie) * table.tie_density
+        rows[_X, 0] = clip(position, 0, _INPUTS - 1)
+        rows[_TIE, 0], rows[_OTHER_TIE, 0] = clip(tie, 0, _TIES - 1), clip(other_tie, 0, _TIES - 1)
+        beyond = greater(abs(tie - rows[_TIE, 0]), abs(other_tie - rows[_OTHER_TIE, 0])) / table.tie_density
+        _gather(table, work)
+        (target, a, b), (other_target, c, d) = _plane(table, rows, 0), _plane(table, rows, 1)
+        if not lag:
+            return v, w, present * (target - v) / delay, present * (other_target - w) / other_delay, beyond
+        gap = present * (target - v) - delay / lag * (v - first.z)
+        other_gap = present * (other_target - w) - other_delay / lag * (w - second.z)
+        a, b = 1 + delay / lag - present * a * share, b * other_share
+        c, d = present * c * share, 1 + other_delay / lag - present * d * other_share
+        inverse = 1 / (a * d - b * c)
+        step, other_step = (d * gap + b * other_gap) * inverse, (a * other_gap + c * gap) * inverse
+        v, w = v + clip(step, -limit, limit), w + clip(other_step, -limit, limit)
+        if largest(greater(abs(step), abs(other_step))) < _LAST_STEP * table.swing:
+            break
+    return v, w, (v - first.z) / lag, (w - second.z) / lag, beyond
 
 
 @inlined
-def covers(table: Table, x: float) -> bool:
-    return abs(x - _within(x, table.input_range[0], table.input_range[1])) <= OVERHANG * table.swing
-
-
-@inlined
-def input_of(table: Table, x: Place) -> tuple[float, float]:
-    cell, along, _ = x
-    here, there = table.drawn[cell], table.drawn[cell + 1]
-    return _between(here[0], there[0], along), _between(here[1], there[1], along)
+def input_of(work: Array) -> tuple[Lanes, Lanes]:
+    """Return the amperes and farads at the inputs that were last followed."""
+    return _along_input(lanes(work), _DRAWN), _along_input(lanes(work), _DRAWN + 1)
 
 
 @inlined
 def switch(table: Table, volts: float, row: int) -> float:
     levels = table.switch[0]
-    k, along, _ = _place((volts - levels[0]) / (levels[1] - levels[0]), len(levels))
-    return _between(table.switch[row, k], table.switch[row, k + 1], along)
+    position = (volts - levels[0]) / (levels[1] - levels[0])
+    position = min(position, len(levels) - 1.0) if position > 0 else 0.0
+    k = min(int(position), len(levels) - 2)
+    return _between(table.switch[row, k], table.switch[row, k + 1], position - k)
 
 
 @inlined
-def follow(
-    table: Table, x: Place, first: Output, second: Output, lag: float
-) -> tuple[float, float, float, float, bool]:
-    """Solve ``v = z + lag dv/dt`` for both outputs by Newton's method.
-
-    Return them, their rates, and whether the table covers their ties.
-    """
-    (delay, other_delay), limit = table.delays, table.swing / 2
-    share, other_share = 1 - table.load * first.load, 1 - table.load * second.load
-    v, w = np.float64(first.guess if lag else first.z), np.float64(second.guess if lag else second.z)
-    for _ in range(_NEWTON_STEPS):
-        tie = _tie(table, share * v + table.load * first.fed)
-        other_tie = _tie(table, other_share * w + table.load * second.fed)
-        covered = max(tie[2], other_tie[2]) <= OVERHANG * table.swing * table.tie_density
-        target, a, b = _plane(table, tie, other_tie, x, 0)
-        other_target, c, d = _plane(table, tie, other_tie, x, 1)
-        if not lag:
-            return v, w, (target - v) / delay, (other_target - w) / other_delay, covered
-        gap = lag * (target - v) - delay * (v - first.z)
-        other_gap = lag * (other_target - w) - other_delay * (w - second.z)
-        a, b = delay + lag * (1 - a * share), -lag * b * other_share
-        c, d = -lag * c * share, other_delay + lag * (1 - d * other_share)
-        inverse = 1 / (a * d - b * c)
-        step, other_step = (d * gap - b * other_gap) * inverse, (a * other_gap - c * gap) * inverse
-        v, w = v + _within(step, -limit, limit), w + _within(other_step, -limit, limit)
-        if max(abs(step), abs(other_step)) < _LAST_STEP * table.swing:
-            break
-    return v, w, (v - first.z) * (1 / lag), (w - second.z) * (1 / lag), covered
+def _gather(table: Table, work: Array) -> None:
+    """Fetch the corners of each neuron's cell, and turn its positions into shares of that cell."""
+    for n in range(LANES):
+        i = min(int(work[_X, n]), _INPUTS - 2)
+        j, k = min(int(work[_TIE, n]), _TIES - 2), min(int(work[_OTHER_TIE, n]), _TIES - 2)
+        work[_X, n] -= i
+        work[_TIE, n] -= j
+        work[_OTHER_TIE, n] -= k
+        for m in range(4):
+            # An unsigned index is spared Numba's test for a negative one.
+            work[_DRAWN + m, n] = table.drawn[np.uint64(2 * i + m)]
+            for edge in range(4):
+                first = 2 * (((j + edge // 2) * _TIES + k + edge % 2) * _INPUTS + i)
+                work[_EDGES + 4 * edge + m, n] = table.outputs[np.uint64(first + m)]
 
 
 @inlined
-def _plane(table: Table, first: Place, second: Place, x: Place, output: int) -> tuple[float, float, float]:
+def _plane(table: Table, rows: Lanes, output: int) -> tuple[Lanes, Lanes, Lanes]:
     """Return an output's target, and its slopes along both ties."""
-    (j, p, _), (k, q, _), (cell, along, _) = first, second, x
-    corner = ((j * _TIES + k) * _INPUTS + cell) * 2 + output
-    near, beside = _edge(table, corner, along), _edge(table, corner + 2 * _INPUTS, along)
-    corner += 2 * _INPUTS * _TIES
-    ahead, far = _edge(table, corner, along), _edge(table, corner + 2 * _INPUTS, along)
+    p, q, first = rows[_TIE, 0], rows[_OTHER_TIE, 0], _EDGES + output
+    near, beside = _along_input(rows, first), _along_input(rows, first + 4)
+    ahead, far = _along_input(rows, first + 8), _along_input(rows, first + 12)
     low, high = _between(near, beside, q), _between(ahead, far, q)
     across = _between(beside - near, far - ahead, p)
     return _between(low, high, p), (high - low) * table.tie_density, across * table.tie_density
 
 
 @inlined
-def _edge(table: Table, corner: int, along: float) -> float:
-    # An unsigned index is spared Numba's test for a negative one.
-    return _between(table.outputs[np.uint64(corner)], table.outputs[np.uint64(corner + 2)], along)
+def _along_input(rows: Lanes, row: int) -> Lanes:
+    return _between(rows[row, 0], rows[row + 2, 0], rows[_X, 0])
 
 
 @inlined
-def _tie(table: Table, volts: float) -> Place:
-    return _place((volts - table.lowest_tie) * table.tie_density, _TIES)
-
-
-@inlined
-def _place(position: float, count: int) -> Place:
-    inside = _within(position, 0.0, count - 1.0)
-    cell = min(int(inside), count - 2)
-    return cell, inside - cell, abs(position - inside)
-
-
-@inlined
-def _within(value: float, low: float, high: float) -> float:
-    """A NaN becomes `low`, so that it never becomes an index."""
-    return (value if value < high else high) if value > low else low
-
-
-@inlined
-def _between(low: float, high: float, along: float) -> float:
+def _between(low: Lanes, high: Lanes, along: Lanes) -> Lanes:
     return low + along * (high - low)

@@ -12,8 +12,10 @@ from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.studies.sweeps import sweep
 from hopfield_vlsi.studies.yields import estimate_yield
 
@@ -40,6 +42,15 @@ def test_the_fast_engine_follows_the_ode_on_a_varied_chip(lopsided, subckt, run)
     ends = run_chips(design, range(8), seed=3)
     assert ends.outputs[5] == pytest.approx(ode.final_outputs, abs=3e-3)
     assert np.abs(ends.outputs[4] - ends.outputs[5]).max() > 1e-4
+
+
+def test_a_sparse_ring_runs_alike_on_both_engines():
+    rng, size = np.random.default_rng(0), 70
+    ring = np.roll(np.diag(rng.choice([-1.0, 1.0], size)), 1, axis=0) + 0.4 * np.eye(size)
+    run = Transient(rng.uniform(-1, 1, size), stop=2e-6)
+    design = Design(Network(ring, gain=2), run, VARIED, neuron=Neuron())
+    expected = simulate(design, "ode", chip=2).final_outputs
+    assert run_chips(design, range(3)).outputs[2] == pytest.approx(expected, abs=3e-3)
 
 
 @pytest.mark.parametrize("engine", ["fast", "ode"])

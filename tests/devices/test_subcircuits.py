@@ -144,3 +144,4 @@ def test_only_what_is_used_is_kept():
     used += [".subckt cell x", "M1 x x 0 0 n", ".ends"]
     unused = [".param c=3", ".model p pmos", "V1 x 0 1", ".temp 80", ".subckt spare x", "R1 x 0 {c}", ".ends"]
     assert needed_by(["X1 y CELL"], unused + used) == used
+    assert needed_by([], [".options temp=80 tnom=25"]) == [".options tnom=25"]
