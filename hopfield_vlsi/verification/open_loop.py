@@ -19,7 +19,7 @@ from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.blocks import RowIndex
 from hopfield_vlsi.spice.foreign import SafeDeck, statements
-from hopfield_vlsi.spice.netlist import Netlist
+from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.spice.parts import waveform
 from hopfield_vlsi.verification.local import LocalCheck, check_locally
 
@@ -33,10 +33,11 @@ _RELTOL = 1e-4  # no feedback magnifies the error, and the knots keep the steps 
 def run_open_loop(
     system: PartsSystem, ode: Integration, netlist: Netlist, edited: SafeDeck | None, timeout: float | None
 ) -> tuple[Trajectory, LocalCheck]:
+    """A netlist with a tighter reltol gets as many more knots as it would have got steps."""
     circuit, mesh = system.model, system.equations.mesh
     deck = edited or SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
     index = RowIndex(deck.lines, circuit.size)
-    knots = _knots(system, ode)
+    knots = _knots(system, ode, np.cbrt(RELTOL / netlist.reltol))
     planned = _planned_voltages(system, ode, knots)
     inputs = [waveform(knots, u, digits=9) for u in planned[:, mesh.state].T]
     analysis = replace(netlist, reltol=_RELTOL).analysis()
@@ -69,10 +70,10 @@ def _blocks(size: int, synapses: int) -> list[range]:
     return [range(size * k // count, size * (k + 1) // count) for k in range(count)]
 
 
-def _knots(system: PartsSystem, ode: Integration) -> Array:
+def _knots(system: PartsSystem, ode: Integration, refinement: float) -> Array:
     """Place knots so that each chord strays about equally from the waveforms. Schedules keep their own."""
     fine = ode.trajectory
-    density = _knot_density(system, fine)
+    density = refinement * _knot_density(system, fine)
     chords = cumulative_trapezoid(density, fine.t, initial=0)
     knots = np.interp(np.linspace(0, chords[-1], int(chords[-1]) + 2), chords, fine.t)
     scheduled = system.transient.knots

@@ -120,8 +120,10 @@ def _tighter_tolerance(result: Verification) -> float | None:
     With steps k times as many, the error falls as k squared and reltol as k cubed.
     """
     limit = AGREEMENT[result.method]
-    if result.findings or result.method == "open-loop" or result.max_error < limit:
+    if result.findings or result.max_error < limit:
         return None
+    if result.method == "open-loop":
+        return RELTOL / 3**3
     affordable = _RERUN_BUDGET / (result.deck.count("\n") * len(result.spice.t))
     wanted = np.sqrt(3 * result.max_error / limit)
     steps = min(wanted, affordable, _MOST_STEPS)

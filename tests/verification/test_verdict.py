@@ -9,6 +9,7 @@ from hopfield_vlsi import Design, Hardware, InputError, Network, SimulatorError,
 from hopfield_vlsi.hardware import build as building
 from hopfield_vlsi.spice import parts, process, runner
 from hopfield_vlsi.testing import assert_chip_works, assert_spice_matches_ode
+from hopfield_vlsi.verification.result import AGREEMENT
 
 pytestmark = pytest.mark.ngspice
 each_method = pytest.mark.parametrize("method", ["closed-loop", "open-loop"])
@@ -153,6 +154,14 @@ def test_a_large_circuit_opens_the_loop_and_still_names_a_fault(check):
     assert (healthy.verdict, healthy.method) == ("pass", "open-loop")
     assert "stability" in healthy.notes[0]
     assert blamed(check(design, scaled("R71_13", 1.05))) == ["R71_13"]
+
+
+def test_a_coarse_drive_is_refined_and_a_hopeless_one_is_inconclusive(monkeypatch):
+    coarse = verify(dense(6), method="open-loop").max_error
+    monkeypatch.setitem(AGREEMENT, "open-loop", coarse / 1.5)
+    assert verify(dense(6), method="open-loop").verdict == "pass"
+    monkeypatch.setitem(AGREEMENT, "open-loop", 1e-12)
+    assert verify(dense(6), method="open-loop").verdict == "inconclusive"
 
 
 def test_a_failure_of_klu_falls_back_on_the_ordinary_solver(monkeypatch):
