@@ -109,6 +109,8 @@ def _own_subcircuit(neuron: Neuron, file: Path, models: list[str]) -> tuple[str,
     if neuron.subckt is None and len(found) > 1:
         raise InputError(f"{file} holds the subcircuits {', '.join(found)}; choose one with subckt")
     names = {name.lower(): name for name in found}
+    for twice in sorted(names.keys() & map(str.lower, subcircuit_pins(models)))[:1]:
+        raise InputError(f"{file} and the library both define {twice}; rename yours, or remove library")
     name = names.get((neuron.subckt or next(iter(found))).lower())
     if name is None:
         raise InputError(f"{file}: {unknown('subcircuit', neuron.subckt, names)}")

@@ -73,7 +73,7 @@ class MeasuredNetlist(Netlist):
         return "\n".join(
             [
                 *(f".save {' '.join(names[k : k + 8])}" for k in range(0, len(names), 8)),
-                f".options filetype=binary klu reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500",
+                f".options filetype=binary reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500",
                 f".tran {self._edge:.3g} {self.stop!r} 0 {step:.3g}",
             ]
         )

@@ -115,6 +115,7 @@ def test_a_file_never_runs_commands(own, lopsided, tmp_path):
             {"pins": ("input", "output")},
             "has the 5 pins vdd out in mid vss, but pins lists 2",
         ),
+        (lambda text: text.replace("known", "NFET"), {"library": "generic"}, "library both define nfet"),
         (lambda text: text.replace(".ends", ""), {}, "has no .ends"),
         (
             lambda text: text,
