@@ -1,6 +1,7 @@
 """The ``hopfield-vlsi`` command. Each subcommand loads only when it is run."""
 
 import json
+import os
 import shlex
 import signal
 import sys
@@ -11,8 +12,10 @@ from cyclopts import App, CycloptsError, Parameter
 
 from hopfield_vlsi import __version__
 from hopfield_vlsi.errors import HopfieldError
+from hopfield_vlsi.files.output import sparing_inputs
 
 COMMAND_LINE: ContextVar[str | None] = ContextVar("the command being run", default=None)
+_CLOSED_PIPE = 141  # what a shell reports after SIGPIPE
 COMMANDS = {
     "demo": ("demo:demo", "Verify a small associative memory, and write its netlist and figure."),
     "netlist": ("netlist:netlist", "Write a design's SPICE netlist."),
@@ -49,7 +52,8 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     COMMAND_LINE.set(shlex.join(["hopfield-vlsi", *map(str, arguments)]))
     try:
-        return app(arguments, exit_on_error=False, print_error=False) or 0
+        with sparing_inputs():
+            return app(arguments, exit_on_error=False, print_error=False) or 0
     except (HopfieldError, CycloptsError) as error:
         return _refuse(str(error), getattr(error, "exit_status", 2), arguments)
     except MemoryError:
@@ -66,4 +70,11 @@ def _refuse(message: str, status: int, arguments: Sequence[str]) -> int:
 def main() -> None:
     # Leaving by an exception lets ngspice be stopped and scratch files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    try:
+        status = run(sys.argv[1:])
+        print(end="", flush=True)
+    except OSError as error:
+        # Python flushes once more as it exits, and would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = _CLOSED_PIPE if isinstance(error, BrokenPipeError) else _refuse(str(error), 2, [])
+    sys.exit(status)

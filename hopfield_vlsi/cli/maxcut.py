@@ -1,11 +1,12 @@
 """The ``maxcut`` command."""
 
 from pathlib import Path
+from typing import Any
 
 from hopfield_vlsi.cli.annealing import Anneal, Noise, Optimum, design_in, report
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, Trials
 from hopfield_vlsi.engines.solve import solve
-from hopfield_vlsi.files.edges import read_graph
+from hopfield_vlsi.files.edges import read_named_graph
 from hopfield_vlsi.problems.maxcut import MaxCut
 
 
@@ -27,6 +28,11 @@ def maxcut(
     file
         An edge list, an adjacency matrix, or a design (.toml).
     """
+
+    def build(**settings: Any) -> MaxCut:
+        graph, names = read_named_graph(file)
+        return MaxCut(graph, names=names, **settings)
+
     options = {"optimum": optimum, "anneal": anneal, "noise": noise}
-    design = design_in(file, MaxCut, lambda **given: MaxCut(read_graph(file), **given), options)
+    design = design_in(file, MaxCut, build, options, engine)
     return report(solve(design, engine, trials, seed), output)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import Chip, DesignPath, Json, Seed, show_facts
+from hopfield_vlsi.cli.shared import Chip, DesignPath, Json, Seed, check_outputs, show_facts
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
@@ -28,7 +28,7 @@ def netlist(
     Parameters
     ----------
     output
-        The file to write; by default the design's name with .cir, here.
+        The file to write; by default the design's name with .cir, here. With - the deck is printed.
     subckt
         Write the network as a .subckt for your own test bench, with no analysis.
     parts
@@ -36,19 +36,21 @@ def netlist(
     """
     bench = Bench(load(design), seed, chip)
     path = output or Path(design.stem + ".cir")
-    if design.resolve() in (path.resolve(), parts and parts.resolve()):
-        raise InputError(f"{design} is the design itself; name another file to write")
-    write_text(path, bench.netlist.subcircuit() if subckt else bench.netlist.text)
+    printed = str(path) == "-"
+    if printed and json:
+        raise InputError("-o - and --json both take standard output; name a file to write")
+    check_outputs(None if printed else path, parts)
+    deck = bench.netlist.subcircuit() if subckt else bench.netlist.text
     if parts:
         save_parts(parts, bench.netlist.parts())
+    if printed:
+        print(deck, end="")
+        return
+    write_text(path, deck)
     counts, build = bench.circuit.part_count(), bench.build
     if json:
-        print(
-            to_json(
-                {"path": str(path), "parts": counts, "scales": build.scales.summary(), "notes": build.notes},
-                seed,
-            )
-        )
+        summary = {"path": str(path), "parts": counts, "scales": build.scales.summary(), "notes": build.notes}
+        print(to_json(summary, seed))
         return
     show_facts({kind.replace("_", " "): count or None for kind, count in counts.items()}, f"Wrote {path}")
     for note in bench.netlist.notes:

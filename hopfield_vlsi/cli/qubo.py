@@ -9,7 +9,7 @@ from hopfield_vlsi.cli.annealing import Anneal, Noise, Optimum, design_in, repor
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, Trials
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import read_ising, read_qubo
+from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
 from hopfield_vlsi.problems.ising import Ising
 from hopfield_vlsi.problems.qubo import Qubo
 from hopfield_vlsi.problems.spins import SpinProblem
@@ -51,8 +51,9 @@ def qubo(
             raise InputError(
                 "an Ising file is one problem, to be minimised; leave out --index and --maximize"
             )
-        return Ising(*read_ising(file), **annealing)
+        graph, names = read_named_graph(file)
+        return Ising(*couplings_and_field(graph), names=names, **annealing)
 
     options = {"index": index, "maximize": maximize, "optimum": optimum, "anneal": anneal, "noise": noise}
-    design = design_in(file, Ising if ising else SpinProblem, build, options)
+    design = design_in(file, Ising if ising else SpinProblem, build, options, engine)
     return report(solve(design, engine, trials, seed), output)

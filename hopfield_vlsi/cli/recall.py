@@ -25,7 +25,7 @@ def recall(
     noise: float | None = None,
     layout: Layout | None = None,
     curves: bool = False,
-    trials: int = 20,
+    trials: int | None = None,
     engine: str | None = None,
     seed: Seed = 0,
     output: Output = DEFAULT_OUTPUT,
@@ -47,7 +47,7 @@ def recall(
     curves
         Measure the recall rate against noise and load instead.
     trials
-        Cues for each point of those curves.
+        Cues for each point of those curves; by default 20.
     engine
         ode, fast, ngspice or a digital model, such as discrete. By default ode, and fast for the curves.
     """
@@ -62,11 +62,15 @@ def recall(
         raise InputError("a design names its own patterns; give one design, or files of patterns")
     if curves and (cue or noise is not None):
         raise InputError("--curves makes its own cues; leave out --cue and --noise")
+    if trials is not None and not curves:
+        raise InputError("--trials counts the cues at each point of --curves; add that, or leave it out")
     design = design_in(
         patterns[0], Memory, build, {"cue": cue, "rule": rule, "noise": noise, "layout": layout}
     )
     if curves:
-        rates = studies.recall_rates(design, trials=trials, engine=engine or "fast", seed=seed)
+        rates = studies.recall_rates(
+            design, trials=20 if trials is None else trials, engine=engine or "fast", seed=seed
+        )
         output.emit(rates, seed, lambda: show_table(*rates_table(rates)))
         return 0
     recalls = studies.recall(design, engine or "ode", seed)

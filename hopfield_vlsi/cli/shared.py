@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
+from cyclopts.validators import Number
 
 from hopfield_vlsi.cli.app import COMMAND_LINE
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.output import check_writable
 from hopfield_vlsi.files.results import to_json
-from hopfield_vlsi.verification.finding import EXIT_STATUS as EXIT_STATUS
 
 DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
@@ -22,7 +23,11 @@ Chip = Annotated[int, Parameter(help="Which chip, where the hardware has mismatc
 Trials = Annotated[int, Parameter(help="Runs, each from its own random start.")]
 Engine = Annotated[str, Parameter(help=f"One of {', '.join(CIRCUIT_ENGINES + DIGITAL_ENGINES)}.")]
 Timeout = Annotated[
-    float | None, Parameter(help="Seconds that ngspice may take. By default it is stopped when it stalls.")
+    float | None,
+    Parameter(
+        help="Seconds that ngspice may take. By default it is stopped when it stalls.",
+        validator=Number(gt=0),
+    ),
 ]
 
 
@@ -71,8 +76,20 @@ class Output:
 
 def check_suffix(path: Path | None, *suffixes: str) -> None:
     """Refuse a file name before the work that would fill it is done."""
-    if path is not None and path.suffix.lower() not in suffixes:
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
         raise InputError(f"cannot write {path}; end its name in {' or '.join(suffixes)}")
+    check_writable(path)
+
+
+def check_outputs(*paths: Path | None) -> None:
+    """Refuse files of any suffix likewise, and two that are the same."""
+    named = [path for path in paths if path]
+    for k, path in enumerate(named):
+        check_writable(path)
+        if path.resolve() in map(Path.resolve, named[:k]):
+            raise InputError(f"{path} is named for two outputs; give each a file of its own")
 
 
 DEFAULT_OUTPUT = Output()

@@ -11,7 +11,7 @@ from typing import Literal
 from cyclopts import Parameter
 from platformdirs import user_cache_path
 
-from hopfield_vlsi.cli.shared import check_suffix, progress, show_facts, show_table
+from hopfield_vlsi.cli.shared import check_outputs, check_suffix, progress, show_facts, show_table
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.results import write_csv
 from hopfield_vlsi.files.text import located
@@ -56,6 +56,7 @@ class Study:
 
     @contextmanager
     def options(self, label: str) -> Iterator[StudyOptions]:
+        check_outputs(self.csv, None if self.checkpoint and self.checkpoint.is_dir() else self.checkpoint)
         within, confidence = share("within", self.within), share("confidence", self.confidence)
         checkpoint = self.checkpoint or _unfinished_studies()
         cluster = dask_executor(self.scheduler) if self.scheduler else nullcontext()

@@ -53,7 +53,7 @@ def tsp(
     if animation and engine in DIGITAL_ENGINES:
         raise InputError(f"{engine} has no waveforms to animate; choose fast, ode or ngspice")
     options = {"formulation": formulation, "anneal": anneal, "optimum": optimum}
-    design = design_in(file, TSP, lambda **given: replace(read_tsp(file), **given), options)
+    design = design_in(file, TSP, lambda **given: replace(read_tsp(file), **given), options, engine)
     problem = cast(TSP, design.problem)
     if trials is None:
         trials = 1 if engine in ("ngspice", "ode") else 16 if problem.cities <= 60 else 4

@@ -9,6 +9,7 @@ from hopfield_vlsi.cli.shared import (
     Output,
     Seed,
     Timeout,
+    check_outputs,
     check_suffix,
     progress,
     show_facts,
@@ -16,7 +17,7 @@ from hopfield_vlsi.cli.shared import (
 )
 from hopfield_vlsi.errors import HopfieldError, InputError
 from hopfield_vlsi.files.design import load
-from hopfield_vlsi.files.output import write_text
+from hopfield_vlsi.files.output import note_input, write_text
 from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
 from hopfield_vlsi.verification import verify as verification
 from hopfield_vlsi.verification.result import Verification
@@ -57,6 +58,9 @@ def verify(
         Write the deck that was checked.
     """
     check_suffix(waveforms, *WAVEFORM_SUFFIXES)
+    if netlist:
+        note_input(netlist)
+    check_outputs(junit, waveforms, save_netlist, output.figure, output.report)
     if not designs:
         raise InputError("name a design file to verify")
     if len(designs) > 1 and (netlist or waveforms or save_netlist or output.figure):

@@ -19,6 +19,7 @@ _SPELLINGS = {
     mark: re.compile(rf"[+-]?(\d+|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)?(\{mark}\d+)?([eEdD][+-]?\d+)?(?<=\d)")
     for mark, other in _OTHER_MARK.items()
 }
+_SUFFIX = re.compile(r"[^\W\deE]|%")
 _FAILED_NUMBER = re.compile(
     r"""\W*\d[\d.,]*\s*\S{0,4}                          # a number with a stray ending
     | (?!\d+[-/.]\d+[-/.]\d+)[-+.(]*\d[-+\de.,;\s]*     # several numbers, but not a date
@@ -29,17 +30,26 @@ _FAILED_NUMBER = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """One line of a file: its `values`, NaN where a cell holds no number, and the `texts` of such cells."""
+    """One line of a file: its `values`, NaN where a cell holds no number, and the `texts` of such cells.
+
+    The cells in the columns `suffixed` are quantities, such as ``4.7k``.
+    """
 
     line: int
     values: Array
     texts: dict[int, str]
+    suffixed: list[int]
 
     @classmethod
     def of(cls, line: int, cells: Sequence[Any], unit: str | None, mark: str | None = None) -> "Row":
-        values = np.array([number(cell, unit, mark) for cell in cells], dtype=float)
-        others = (k for k in np.flatnonzero(np.isnan(values)).tolist() if cells[k] is not None)
-        return cls(line, values, {k: text for k in others if (text := str(cells[k]).strip())})
+        values = np.array([number(cell, None, mark) for cell in cells], dtype=float)
+        others = [k for k in np.flatnonzero(np.isnan(values)).tolist() if cells[k] is not None]
+        if unit is not None:
+            values[others] = [number(cells[k], unit, mark) for k in others]
+        texts = {k: text for k in others if np.isnan(values[k]) and (text := str(cells[k]).strip())}
+        return cls(
+            line, values, texts, [k for k in others if k not in texts and _SUFFIX.search(str(cells[k]))]
+        )
 
     @cached_property
     def pattern(self) -> bytes:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 import numpy as np
@@ -11,7 +12,6 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import Row, decimal_marks, number
 from hopfield_vlsi.files.layout import find_table
 from hopfield_vlsi.files.limits import MAX_SIDE, at_most, check_shape
-from hopfield_vlsi.files.quantities import refuse_scaled_heading
 from hopfield_vlsi.files.table import Table
 
 _SPACE = " "
@@ -28,14 +28,23 @@ _LITERAL = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?:np\.)?array\()?\[([-+\d\seE.,;\[
 def parse_text(text: str, unit: str | None, one_column: bool = False) -> Table:
     """Return the table in `text`. With `one_column`, a comma can only be a decimal mark."""
     at_most(text.count("\n"), MAX_SIDE, "lines")
-    for heading in takewhile(_COMMENT.match, filter(None, text[:10_000].split("\n"))):
-        refuse_scaled_heading(heading, unit)
     lines = _lines(text)
     filled = [line for line in lines if line]
     separator = "\t" if one_column else _separator(filled, unit)
     check_shape((len(filled), _width(max(filled, key=len, default=""), separator)))
     mark = _decimal_mark(lines, separator)
-    return _plain_table(filled, separator, mark) or find_table(_rows(lines, separator, unit, mark), unit)
+    table = _plain_table(filled, separator, mark) or find_table(_rows(lines, separator, unit, mark), unit)
+    comments = takewhile(_COMMENT.match, filter(None, text[:10_000].split("\n")))
+    return replace(table, titles=(*comments, *table.titles))
+
+
+def cells_by_line(text: str) -> dict[int, list[str]]:
+    """Return the cells of each filled line, by its number, for a table that may hold nothing but words."""
+    at_most(text.count("\n"), MAX_SIDE, "lines")
+    lines = {at: line for at, line in enumerate(_lines(text), 1) if line}
+    last = re.sub('"[^"]*"', "", next(reversed(lines.values()), ""))
+    separator = next((mark for mark in "\t;|," if mark in last), _SPACE)
+    return {at: [cell.strip() for cell in _split(line, separator)] for at, line in lines.items()}
 
 
 def _lines(text: str) -> list[str]:

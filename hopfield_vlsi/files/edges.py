@@ -9,17 +9,17 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.containers import FORMATS
 from hopfield_vlsi.files.delimited import parse_text
+from hopfield_vlsi.files.edge_columns import edge_values, with_numbered_nodes
 from hopfield_vlsi.files.limits import MAX_SIDE, at_most
-from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_text
+from hopfield_vlsi.files.table import Labels
+from hopfield_vlsi.files.tables import is_text, read_matrix, read_table, read_text, suffix_of
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array
 
 MAX_NODES = 200_000
 _NUMBERS_ONLY = re.compile(r"[\s\"]*[-+\N{MINUS SIGN}]?\.?\d[-+\N{MINUS SIGN}\d\s.,;|\"eE]*(?:[#%].*)?")
 _STARTS_WITH_NUMBER = re.compile(r"[\s\",;|]*[-+]?\.?\d")
-_WEIGHT_NAMES = {"weight", "weights", "value", "cost"}
 _DIGIT = re.compile(r"\d")
 _CELL = re.compile(r"[^\s,;|\"]+")
 # DIMACS marks its lines with a letter, and NetworkX writes a weight as a dictionary.
@@ -29,10 +29,11 @@ _NETWORKX = re.compile(r"\{(?:'weight': ([^,}]+))?\}")
 
 @dataclass(frozen=True)
 class _Entries:
-    """Rows of ``i j`` or ``i j value``, and the line that each stands on."""
+    """Rows of ``i j`` or ``i j value``, the line of each, and whether they are `headed` as such."""
 
     values: Array
     lines: list[int]
+    headed: bool = False
 
     def matrix(self, size: int | None = None) -> sparse.csr_array:
         """Return the entries summed into a matrix. Nodes count from 1, or from 0 if there is a node 0."""
@@ -76,9 +77,9 @@ class _Listing:
         """Parse the rows from `start` up to `stop`, and whatever lies between them."""
         top = self.rows[start - 1] + 1 if start else 0
         bottom = self.rows[stop] if stop < len(self.rows) else None
-        values = _weight_last(parse_text("\n" * top + "\n".join(self.lines[top:bottom]), None))
+        values, headed = edge_values(parse_text("\n" * top + "\n".join(self.lines[top:bottom]), None))
         filled = [k for k, line in enumerate(self.lines[top:bottom], top + 1) if _DIGIT.search(_bare(line))]
-        return _Entries(values, filled[-len(values) :])
+        return _Entries(values, filled[-len(values) :], headed)
 
     def block(self, row: int, last: bool) -> tuple[sparse.csr_array, int]:
         """Return the matrix under the ``nodes entries`` line at `row`, and the row after its entries."""
@@ -106,22 +107,36 @@ class _Listing:
 
 def read_graph(path: str | Path) -> Any:
     """Return the adjacency matrix in an edge list, with or without a ``nodes edges`` line, or in a matrix."""
-    if not _is_text(path):
-        return _stored_graph(path)
+    return read_named_graph(path)[0]
+
+
+def read_named_graph(path: str | Path) -> tuple[Any, Labels]:
+    """Return the adjacency matrix, and the nodes' names if the edges are listed by name."""
+    if not is_text(path):
+        return _stored_graph(path), None
     text = _NETWORKX.sub(lambda found: found[1] or "1", read_text(path))
-    listing = _Listing(_DIMACS.sub("", text) if re.search(r"^p +[a-z]+ +\d", text, re.MULTILINE) else text)
     with located(path):
-        if _has_size_line(listing):
-            return _undirected(listing.block(0, last=True)[0])
+        text, names = with_numbered_nodes(
+            _DIMACS.sub("", text) if re.search(r"^p +[a-z]+ +\d", text, re.MULTILINE) else text
+        )
+        listing = _Listing(text)
+        if not names and _has_size_line(listing):
+            return _undirected(listing.block(0, last=True)[0]), None
         entries = listing.entries(0, len(listing.rows))
-        if entries.values.shape[1] == 1:
-            raise InputError("its lines hold one number each; number the nodes, and give two of them a line")
-        return read_matrix(path) if _is_adjacency(entries.values) else _undirected(entries.matrix())
+        if entries.values.shape[1] == 1 < len(entries.values):
+            raise InputError("its lines hold one number each; give two nodes a line, both named or numbered")
+        if not names and not entries.headed and _is_adjacency(entries.values):
+            return read_matrix(path), None
+        return _undirected(entries.matrix()), names
 
 
 def read_ising(path: str | Path) -> tuple[sparse.csr_array, Array]:
     """Return the couplings and the field from a graph in which each spin's loop is its field."""
-    matrix = sparse.csr_array(read_graph(path))
+    return couplings_and_field(read_graph(path))
+
+
+def couplings_and_field(graph: Any) -> tuple[sparse.csr_array, Array]:
+    matrix = sparse.csr_array(graph)
     return matrix - sparse.diags_array(matrix.diagonal()), matrix.diagonal()
 
 
@@ -130,7 +145,7 @@ def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
 
     `index` chooses among the problems of an OR-Library file, from 1; by default the first.
     """
-    listing = _Listing(read_text(path) if _is_text(path) else "")
+    listing = _Listing(read_text(path) if is_text(path) else "")
     with located(path):
         problems = _or_library(listing)
         if index is not None and not 1 <= index <= (len(problems) or 1):
@@ -139,8 +154,13 @@ def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
             return problems[(index or 1) - 1], True
         if listing.rows:
             entries = listing.entries(0, len(listing.rows))
-            if entries.values.shape[1] == 3 < len(entries.values):
+            if entries.values.shape[1] == 3 and (entries.headed or len(entries.values) > 3):
                 return entries.matrix(), False
+            if entries.values.shape[1] == 3 and _are_all_pairs(entries.values[:, :2]):
+                raise InputError(
+                    "it may be a 3 x 3 matrix or the entries of a 2 x 2 one; "
+                    "head the columns i, j and q if they are entries, or save a matrix as .npy or .json"
+                )
         return read_matrix(path), False
 
 
@@ -159,20 +179,12 @@ def _or_library(listing: _Listing) -> list[sparse.csr_array]:
     return problems
 
 
-def _is_text(path: str | Path) -> bool:
-    return Path(path).suffix.lower().partition(":")[0] not in FORMATS
+def _are_all_pairs(nodes: Array) -> bool:
+    return sorted((nodes - nodes.min()).tolist()) == [[0, 0], [0, 1], [1, 1]] and nodes.min() in (0, 1)
 
 
 def _bare(line: str) -> str:
     return line.partition("#")[0].partition("%")[0]
-
-
-def _weight_last(table: Table) -> Array:
-    """Return a table's values, with a column that is headed as the weight moved to the end."""
-    names = [name.lower() for name in table.column_labels or ()]
-    if len(names) != 3 or not set(names) & _WEIGHT_NAMES:
-        return table.values
-    return table.values[:, np.argsort([name in _WEIGHT_NAMES for name in names], kind="stable")]
 
 
 def _is_shape(listing: _Listing) -> bool:
@@ -199,7 +211,7 @@ def _has_size_line(listing: _Listing) -> bool:
 
 def _is_adjacency(values: Array) -> bool:
     """Whether a table is a matrix. One of up to 3 columns is if no edge list would look like it."""
-    if values.shape[1] > 3:
+    if values.shape[1] > 3 or values.shape == (1, 1):
         return True
     if values.shape == (3, 3):
         return not all(part.any() for part in (values.diagonal(), np.tril(values, -1), np.triu(values, 1)))
@@ -207,10 +219,10 @@ def _is_adjacency(values: Array) -> bool:
 
 
 def _stored_graph(path: str | Path) -> Any:
-    if Path(path).suffix.lower().partition(":")[0] in (".mtx", ".npz", ".mat"):
+    if suffix_of(path) in (".mtx", ".npz", ".mat"):
         return read_matrix(path)
-    values = _weight_last(read_table(path))
-    if _is_adjacency(values):
+    values, headed = edge_values(read_table(path))
+    if not headed and _is_adjacency(values):
         return read_matrix(path)
     with located(path):
         return _undirected(_Entries(values, list(range(1, len(values) + 1))).matrix())

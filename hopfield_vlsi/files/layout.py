@@ -9,7 +9,7 @@ import numpy as np
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import Row
 from hopfield_vlsi.files.limits import check_shape
-from hopfield_vlsi.files.quantities import is_unit, refuse_scaled_heading
+from hopfield_vlsi.files.quantities import is_unit
 from hopfield_vlsi.files.table import Labels, Table, counts
 
 _INDEX_NAMES = {"#", "id", "idx", "index", "no", "nr", "name", "label", "city", "node", "neuron", "pattern"}
@@ -32,9 +32,10 @@ def find_table(lines: Iterable[Row], unit: str | None) -> Table:
     above, body = rows[:first], layout.without_footer(rows[first:])
     for row in body:
         layout.check(row, unit)
-    for row in above:
-        refuse_scaled_heading(" ".join(row.texts.values()), unit)
-    return layout.with_header(layout.table(body), above)
+    table = layout.with_header(layout.table(body), above)
+    labels = set(table.column_labels or ())
+    titles = (" ".join(text for text in row.texts.values() if text not in labels) for row in above)
+    return replace(table, titles=tuple(filter(None, titles)))
 
 
 def _word(label: str) -> str:
@@ -59,7 +60,9 @@ class _Layout:
     def table(self, body: list[Row]) -> Table:
         columns = np.array(self.columns)
         labels = None if self.names is None else tuple(row.label(self.names) for row in body)
-        return Table(np.array([row.values[columns] for row in body]), labels)
+        has_suffix = any(row.suffixed for row in body)
+        suffixed = np.array([np.isin(columns, row.suffixed) for row in body]) if has_suffix else None
+        return Table(np.array([row.values[columns] for row in body]), labels, suffixed=suffixed)
 
     def first_of_body(self, rows: list[Row]) -> int:
         """Return where the body starts, past a numbered header, or a size line above a header, like it."""

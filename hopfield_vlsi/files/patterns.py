@@ -9,8 +9,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.files.containers import FORMATS
-from hopfield_vlsi.files.tables import read_table, read_text
+from hopfield_vlsi.files.tables import Table, is_text, read_table, read_text, suffix_of
 from hopfield_vlsi.files.text import existing, located
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.problems.memory import MAX_PIXELS
@@ -94,6 +93,8 @@ def _files(paths: Paths) -> list[Path]:
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
         with located(path):
             images = path.is_dir() and sorted(f for f in path.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES)
+            if images == []:
+                raise InputError("this folder holds no images; name the files of patterns themselves")
         files += images or [path]
     if not files:
         raise InputError("no file of patterns is named; give at least one")
@@ -101,20 +102,27 @@ def _files(paths: Paths) -> list[Path]:
 
 
 def _read(file: Path, layout: Layout | None) -> Array:
-    suffix = file.suffix.lower().partition(":")[0]
+    suffix = suffix_of(file)
     with located(file):
         if suffix in IMAGE_SUFFIXES:
             return _image(existing(file))
         if suffix == ".npy" and (stack := _stack(existing(file))) is not None:
             return stack
-        text = "" if suffix in FORMATS else read_text(file, MAX_TEXT_BYTES)
+        text = read_text(file, MAX_TEXT_BYTES) if is_text(file) else ""
         lines = [line.strip() for line in text.split("\n")]
         if sum(map(bool, map(_ART_LINE.fullmatch, lines))) <= sum(map(bool, map(_TABLE_LINE.search, lines))):
             heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in _blocks(text)]
-            return _laid_out(read_table(file).values, [height for height in heights if height], layout)
+            return _laid_out(_pixels(read_table(file)), [height for height in heights if height], layout)
         pictures = parse_art(text)
         is_bit_strings = len(pictures) == 1 and re.search(r"^\s*[01]{2,}\s*$", text, re.M)
         return _laid_out(pictures[0], [], layout) if is_bit_strings else pictures
+
+
+def _pixels(table: Table) -> Array:
+    """Drop a first column or row that counts past 1, since no pixel does."""
+    if table.values[-1, 0] > 1:
+        table = table.without_index()
+    return (table.without_numbered_header() if table.values[0, -1] > 1 else table).values
 
 
 def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array:

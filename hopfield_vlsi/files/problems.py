@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import read_graph, read_ising, read_qubo
+from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
 from hopfield_vlsi.files.patterns import Layout, parse_art, read_cues, read_patterns
 from hopfield_vlsi.files.section import REQUIRED, Section
 from hopfield_vlsi.files.tables import read_table
@@ -66,14 +66,18 @@ def _system(section: Section, a: str, b: str, default: Any = None) -> tuple[Any,
 
 def _maxcut(section: Section) -> Problem:
     settings = _settings(section, ("graph",), _ANNEALING)
-    graph = read_graph(section.path("graph")) if section.is_file("graph") else section.matrix("graph")
+    if section.is_file("graph"):
+        graph, settings["names"] = read_named_graph(section.path("graph"))
+    else:
+        graph = section.matrix("graph")
     return _build(section, MaxCut, (graph,), settings)
 
 
 def _ising(section: Section) -> Problem:
     settings = _settings(section, ("couplings", "field"), _ANNEALING)
     if section.is_file("couplings"):
-        couplings, field = read_ising(section.path("couplings"))
+        graph, settings["names"] = read_named_graph(section.path("couplings"))
+        couplings, field = couplings_and_field(graph)
     else:
         couplings, field = section.matrix("couplings"), np.zeros(())
     if "field" in section and field.any():

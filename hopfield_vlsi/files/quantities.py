@@ -46,7 +46,6 @@ _SMALL_UNITS = ("S", "s", "F", "V", "A", "W", "A/rtHz")
 _NUMBER = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?) *(\D*)")
 _PREFIX_AS_POINT = re.compile(r"^([+-]?\d+)([GMkKmunpR])(\d+)(?=\D*$)")
 _DECIMAL_COMMA = re.compile(r"^(?![+-]?[1-9]\d{0,2},\d{3}(?!\d))([+-]?\d+),(?=\d)")
-_STATED_UNIT = re.compile(r"(?:[(\[_/]|\bin )\s*([^\W\d_]+)")
 _EXAMPLES = {"": "0.01 or '1%'", "C": "27 or '27 C'", "/K": "'100ppm/K'", "/V": "50", "V/s": "'10 V/us'"}
 
 
@@ -67,17 +66,13 @@ def quantity(value: object, unit: str = "") -> float:
 
 def is_unit(text: str) -> bool:
     """Whether `text` is a prefix, a unit or both."""
-    return any(_scale(_plain(text), unit) for unit in _SYMBOLS)
+    return any(measures(text, unit) for unit in _SYMBOLS)
 
 
-def refuse_scaled_heading(heading: str, unit: str | None) -> None:
-    """Refuse a heading such as ``bias (uA)``, whose bare numbers would be read as amperes."""
-    for stated in _STATED_UNIT.findall(_plain(heading)) if unit else ():
-        if unit and len(stated) > 1 and _scale(stated, unit) not in (None, 1):
-            raise InputError(
-                f"a heading says {stated}, but bare numbers are read in {unit}; convert them, "
-                f"or move the unit from the heading into the cells, as 4.7{stated}"
-            )
+def measures(text: str, unit: str) -> bool:
+    """Whether a quantity in `unit` may end in `text`."""
+    suffix = _plain(text).replace(" ", "")
+    return (unit == "" and suffix.lower() == "db") or _scale(suffix, unit) is not None
 
 
 def _plain(text: str) -> str:

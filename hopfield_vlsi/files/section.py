@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.files.quantities import quantity, refuse_scaled_heading
+from hopfield_vlsi.files.headings import in_si
+from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_vector
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array, numbers, whole
@@ -162,9 +163,8 @@ class Section:
 def _schedule_columns(table: Table, unit: str) -> tuple[Array, Array]:
     if table.row_labels:
         raise InputError(f"a row begins with {table.row_labels[0]!r}; begin it with a number of seconds")
-    for k, label in enumerate(table.column_labels or ()):
-        refuse_scaled_heading(label, unit if k else "s")
-    return table.values[:, 0], table.values[:, 1:]
+    times = replace(table.columns(slice(1)), titles=())
+    return in_si(times, "s").values[:, 0], in_si(table.columns(slice(1, None)), unit).values
 
 
 def _typed(value: Any, kind: type, wanted: str) -> Any:

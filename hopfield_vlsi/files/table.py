@@ -1,28 +1,39 @@
 """Numbers in rows and columns, with their names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, Mask
 
 Labels = tuple[str, ...] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`values` of shape (rows, columns), with the names that the file gave them, if any."""
+    """`values` of shape (rows, columns), with the names that the file gave them, if any.
+
+    `titles` are the other words above them. `suffixed` marks the cells that had a unit of their own.
+    """
 
     values: Array
     row_labels: Labels = None
     column_labels: Labels = None
+    titles: tuple[str, ...] = ()
+    suffixed: Mask | None = None
 
     def transposed(self) -> "Table":
-        return Table(self.values.T, self.column_labels, self.row_labels)
+        suffixed = None if self.suffixed is None else self.suffixed.T
+        return Table(self.values.T, self.column_labels, self.row_labels, self.titles, suffixed)
+
+    def columns(self, kept: slice) -> "Table":
+        suffixed = None if self.suffixed is None else self.suffixed[:, kept]
+        labels = self.column_labels and self.column_labels[kept]
+        return Table(self.values[:, kept], self.row_labels, labels, self.titles, suffixed)
 
     def first_column_as_labels(self) -> "Table":
         labels = self.row_labels or tuple(f"{label:.15g}" for label in self.values[:, 0])
-        return Table(self.values[:, 1:], labels, self.column_labels and self.column_labels[1:])
+        return replace(self.columns(slice(1, None)), row_labels=labels)
 
     def without_index(self) -> "Table":
         """Drop a first column that counts from 0 or 1, for a caller who knows that it is no data."""

@@ -14,13 +14,14 @@ from scipy import sparse
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.containers import FORMATS, Content, choose, parse_container
 from hopfield_vlsi.files.delimited import parse_text
+from hopfield_vlsi.files.headings import in_si, without_unit
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.text import existing, located, read_text
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.weights import square
 
-__all__ = ["Table", "read_matrix", "read_table", "read_text", "read_vector"]
+__all__ = ["Table", "is_text", "read_matrix", "read_table", "read_text", "read_vector", "suffix_of"]
 
 
 def read_table(path: str | Path, unit: str | None = None) -> Table:
@@ -32,12 +33,12 @@ def read_table(path: str | Path, unit: str | None = None) -> Table:
     file, name = _source(path)
     with located(file):
         table = _dense(_content(file, name, unit))
-        if _is_text(file) and table.values.shape[1] == 2 and (rest := _without_size_line(table)):
+        if is_text(file) and table.values.shape[1] == 2 and (rest := _without_size_line(table)):
             raise InputError(
                 f"the first row, {len(rest.values)} and 2, may be data or the table's size; "
                 "put a header row above it if it is data, or delete it"
             )
-        return table
+        return in_si(table, unit)
 
 
 def read_matrix(path: str | Path, unit: str | None = None) -> Array | sparse.csr_array:
@@ -50,7 +51,7 @@ def read_matrix(path: str | Path, unit: str | None = None) -> Array | sparse.csr
         table = next((t for t in _readings(content, file) if len(set(t.values.shape)) == 1), None)
         if table is None:
             raise _wrong_shape(content, file, "a square matrix, one row and one column per neuron")
-        return square("the matrix", _in_row_order(table))
+        return square("the matrix", _in_row_order(in_si(table, unit)))
 
 
 def read_vector(path: str | Path, unit: str | None = None, size: int | None = None) -> Array:
@@ -60,7 +61,7 @@ def read_vector(path: str | Path, unit: str | None = None, size: int | None = No
         decimals = _column_of_decimal_commas(file, unit, size) if name is None else None
         try:
             table = _dense(_content(file, name, unit))
-            vector = _as_vector(table, file, size)
+            vector = _as_vector(table, file, unit, size)
         except InputError:
             if decimals is None:
                 raise
@@ -78,19 +79,25 @@ def _source(path: str | Path) -> tuple[Path, str | None]:
     return existing(path), None
 
 
-def _is_text(file: Path) -> bool:
-    return file.suffix.lower() not in FORMATS
+def suffix_of(path: str | Path) -> str:
+    """Return the suffix in lower case, without any ``:NAME``."""
+    return Path(path).suffix.lower().partition(":")[0]
+
+
+def is_text(path: str | Path) -> bool:
+    return suffix_of(path) not in FORMATS
 
 
 def _content(file: Path, name: str | None, unit: str | None) -> Content:
-    if not _is_text(file):
+    if not is_text(file):
         return parse_container(file, name, unit)
     table = parse_text(read_text(file), unit)
     if name is None:
         return table
     labels = table.column_labels or ()
-    name = choose("named column", labels, name, file)
-    return Table(table.values[:, [labels.index(name)]], table.row_labels, (name,))
+    names = labels if name in labels else tuple(map(without_unit, labels))
+    column = names.index(choose("named column", names, name, file))
+    return table.columns(slice(column, column + 1))
 
 
 def _dense(content: Content) -> Table:
@@ -104,13 +111,15 @@ def _without_size_line(table: Table) -> Table | None:
     """Return the rest of a table whose first row could state the size of that rest."""
     first, rest = table.values[0].tolist(), table.values[1:]
     is_size = first in ([len(rest)], list(rest.shape)) and len(rest) > 1
-    return Table(rest) if is_size and not (table.column_labels or table.row_labels) else None
+    if not is_size or table.column_labels or table.row_labels:
+        return None
+    return table.transposed().columns(slice(1, None)).transposed()
 
 
 def _readings(table: Table, file: Path) -> Iterator[Table]:
     """Yield a table as it stands, and then without what is evidently numbering or its size."""
     yield table
-    if not _is_text(file) and file.suffix.lower() not in (".xlsx", ".xlsm"):
+    if not is_text(file) and file.suffix.lower() not in (".xlsx", ".xlsm"):
         return
     # A short run of 0, 1, 2 among other whole numbers is as likely to be data in the wrong shape.
     least = 4 if np.array_equal(table.values, table.values.round()) else 3
@@ -126,7 +135,7 @@ def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -
     unnumbered = table.without_index().without_numbered_header()
     if unnumbered.values.size < table.values.size:
         remedy = ", and delete the first row or column if it only numbers the others"
-    elif by_name and table.column_labels and table.values.shape[1] > 1 and _is_text(file):
+    elif by_name and table.column_labels and table.values.shape[1] > 1 and is_text(file):
         remedy = f", or choose a column as {file.name}:{table.column_labels[-1]}"
     return InputError(f"it has {' x '.join(map(str, table.values.shape))} values; give {wanted}{remedy}")
 
@@ -138,19 +147,19 @@ def _in_row_order(table: Table) -> Array:
     return table.values[:, [columns[label] for label in rows]] if is_named else table.values
 
 
-def _as_vector(table: Table, file: Path, size: int | None) -> Array:
+def _as_vector(table: Table, file: Path, unit: str | None, size: int | None) -> Array:
     for reading in _readings(table, file):
         if min(reading.values.shape) == 1 and size in (None, reading.values.size):
-            return reading.values.reshape(-1)
+            return in_si(reading, unit).values.reshape(-1)
     count = "" if size is None else f" of {size}, one per neuron"
     raise _wrong_shape(table, file, f"one row or one column{count}", by_name=True)
 
 
 def _column_of_decimal_commas(file: Path, unit: str | None, size: int | None) -> Array | None:
     """Read lines like ``0,25`` as one number each, if that gives `size` of them."""
-    if size is not None and _is_text(file) and "," in (text := read_text(file)):
+    if size is not None and is_text(file) and "," in (text := read_text(file)):
         with suppress(InputError):
             table = parse_text(text, unit, one_column=True)
             if "," not in "".join(table.column_labels or ()):
-                return _as_vector(table, file, size)
+                return _as_vector(table, file, unit, size)
     return None

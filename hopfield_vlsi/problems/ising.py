@@ -1,5 +1,6 @@
 """The ground state of an Ising model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, per_neuron
 from hopfield_vlsi.model.problem import Answer
 from hopfield_vlsi.model.weights import as_sparse, square
-from hopfield_vlsi.problems.spins import SpinProblem, undirected
+from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,6 +31,7 @@ class Ising(SpinProblem):
         couplings: Any,
         field: ArrayLike = 0.0,
         *,
+        names: Sequence[str] | None = None,
         anneal: float | None = None,
         noise: float | None = None,
         optimum: float | None = None,
@@ -40,6 +42,7 @@ class Ising(SpinProblem):
             raise InputError("couplings has entries on its diagonal; give each spin's own term as field")
         field = per_neuron("field", field, matrix.shape[0])
         super().__init__(undirected("couplings", matrix), field, 0.0, anneal, noise, optimum, tau)
+        self.names = checked_names(names, self.size)
 
     def _answer(self, spins: Array, cost: float, reason: str | None) -> SpinState:
         return SpinState(

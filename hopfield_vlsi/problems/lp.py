@@ -15,6 +15,7 @@ from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.problems.constraints import linear_system
+from hopfield_vlsi.problems.run_length import run_length
 
 Status = Literal["optimal", "infeasible", "unbounded", "undecided"]
 MAX_NEURONS = 2000
@@ -79,7 +80,7 @@ class LinearProgram(Problem):
                 f"give at least one variable and at most {MAX_NEURONS:,} in all"
             )
         self.tau = float(numbers("tau", tau, "positive"))
-        self.duration = float(numbers("duration", duration, "positive"))
+        self.duration = run_length("duration", duration)
         self._scale()
 
     def _scale(self) -> None:

@@ -1,5 +1,6 @@
 """Max-Cut: split a graph's nodes in two so that the edges between the sides weigh the most."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.problems.spins import SpinProblem, undirected
+from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,6 +32,7 @@ class MaxCut(SpinProblem):
         self,
         adjacency: Any,
         *,
+        names: Sequence[str] | None = None,
         anneal: float | None = None,
         noise: float | None = None,
         optimum: float | None = None,
@@ -38,6 +40,7 @@ class MaxCut(SpinProblem):
     ) -> None:
         edges = self.adjacency = undirected("adjacency", adjacency)
         super().__init__(edges / 2, np.zeros(edges.shape[0]), -edges.sum() / 4, anneal, noise, optimum, tau)
+        self.names = checked_names(names, self.size)
 
     def _answer(self, spins: Array, cost: float, reason: str | None) -> Cut:
         sides = (spins + 1) // 2

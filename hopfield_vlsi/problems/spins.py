@@ -1,6 +1,7 @@
 """The annealed network that Ising, Max-Cut, QUBO and penalty problems share."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +18,7 @@ from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
+from hopfield_vlsi.problems.run_length import run_length
 
 MAX_EXACT = 22
 """The most variables for which every state is tried."""
@@ -48,6 +50,8 @@ class SpinProblem(Problem):
     sense = 1
     """-1 where the problem's own value is maximised, and so is minus the cost."""
     default_anneal = 250.0
+    names: tuple[str, ...] | None = None
+    """What the user calls the variables, in their order."""
 
     def __init__(
         self,
@@ -63,7 +67,7 @@ class SpinProblem(Problem):
         self.size = len(field)
         if not self.scale < MAX_SCALE:
             raise InputError(f"a variable's coefficients add up to over {MAX_SCALE:g}; scale them all down")
-        self.anneal = self.default_anneal if anneal is None else float(numbers("anneal", anneal, "positive"))
+        self.anneal = self.default_anneal if anneal is None else run_length("anneal", anneal)
         self.noise = (
             self._default_noise() if noise is None else float(numbers("noise", noise, "non-negative"))
         )
@@ -164,6 +168,12 @@ class SpinProblem(Problem):
         if reference.cost is None:
             return feasible
         return feasible & self.reaches(self.cost(spins), reference.cost, within)
+
+
+def checked_names(names: Sequence[str] | None, size: int) -> tuple[str, ...] | None:
+    if names is not None and len(names) != size:
+        raise InputError(f"there are {len(names)} names for {size} nodes; give one for each")
+    return None if names is None else tuple(names)
 
 
 def undirected(name: str, given: Any) -> sparse.csr_array:

@@ -10,6 +10,7 @@ from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.design import CIRCUIT_VECTORS, NETWORK_VECTORS
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.text import located
+from hopfield_vlsi.model.arrays import numbers
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.network import Network
@@ -47,7 +48,7 @@ class Key:
                 raise InputError(f"{given!r} is neither true nor false")
             return word == "true"
         if word.endswith("x") and self.kind is float:
-            return f"{quantity(word[:-1]):.12g}x"
+            return f"{numbers('the factor', quantity(word[:-1])):.12g}x"
         number = quantity(given, self.unit)
         if self.kind is int and not number.is_integer():
             raise InputError(f"{number:g} is not a whole number")

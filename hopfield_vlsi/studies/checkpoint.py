@@ -10,7 +10,7 @@ from typing import Any
 from hopfield_vlsi import __version__
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import write_text
-from hopfield_vlsi.files.text import read_text
+from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.studies.fingerprint import fingerprint
 
@@ -41,7 +41,9 @@ class Checkpoint:
         self._due = time.monotonic() + max(SAVE_SECONDS, 20 * (time.monotonic() - started))
 
     def _read(self, path: Path) -> dict[str, Any]:
-        text, remedy = read_text(path), "name another file, or delete this one to start again"
+        remedy = "name another file, or delete this one to start again"
+        with located(path):
+            text = path.read_bytes() if path.is_file() else b""
         try:
             saved = json.loads(text)
             contents = {"study": saved["study"], "results": saved["results"]}

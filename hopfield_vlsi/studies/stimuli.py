@@ -8,5 +8,6 @@ from hopfield_vlsi.model.problem import Problem
 
 def stimulated(design: Design, case: Problem) -> Design:
     """Return the design with that case's start and input, and the rest of its own transient and hardware."""
-    run = replace(design.transient, initial=case.transient.initial, bias=case.transient.bias)
+    own = case.transient
+    run = replace(design.transient, initial=own.initial, bias=own.bias or design.transient.bias)
     return replace(design, subject=case, transient=run)

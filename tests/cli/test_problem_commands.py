@@ -43,6 +43,13 @@ def test_qubo_senses(command, tmp_path, flag, field, best):
     assert command(f"qubo {flag}", tmp_path / "q.txt")["best"][field] == best
 
 
+def test_sides_come_with_the_names_of_their_nodes(command, tmp_path):
+    (tmp_path / "star.csv").write_text("source,target\nleft,hub\nhub,right\nup,hub\n")
+    result = command("maxcut", tmp_path / "star.csv")
+    sides = dict(zip(result["names"], result["best"]["sides"], strict=True))
+    assert sides["left"] == sides["right"] == sides["up"] != sides["hub"]
+
+
 def test_recall_fails_on_a_cue_that_leads_nowhere(command):
     assert command("recall letters.txt")["recall_rate"] == 1
     assert command("recall letters.txt --noise 1", status=1)["recall_rate"] == 0
@@ -67,6 +74,11 @@ def test_lp_gives_no_point_where_there_is_no_optimum(command, tmp_path):
         ("maxcut adc.toml", "not of this command's kind"),
         ("maxcut maxcut.toml --optimum 3", "set optimum in its [problem]"),
         ("maxcut letters.txt", "letters.txt"),
+        ("maxcut petersen.txt --engine tcnn --anneal 5", "--anneal shapes the circuit"),
+        ("qubo petersen.txt --engine discrete --noise 0", "--noise shapes the circuit"),
+        ("tsp tsp10.toml --engine tcnn --formulation annealed", "--formulation shapes the circuit"),
+        ("maxcut petersen.txt --anneal 1e9", "give at most 10,000,000"),
+        ("recall letters.txt --trials 5", "--curves"),
         ("recall recall.toml letters.txt", "design"),
         ("adc petersen.txt", "not a design"),
         ("lp petersen.txt", "petersen.txt"),

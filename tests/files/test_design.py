@@ -139,13 +139,13 @@ def test_hardware_keys_override_a_preset(design, monkeypatch):
         (CIRCUIT + "leak_resistance = 0", "leak_resistance is 0; give a positive"),
         (NETWORK + "[transient]\nstop = -1", r"\[transient\]: stop is -1"),
         (NETWORK + "[transient]\ninitial = [1, 2, 3]", r"\[transient\]: initial has 3"),
-        (NETWORK + '[transient]\ngain = "slow.csv"', "heading says us"),
+        (NETWORK + '[transient]\ngain = "slow.csv"', "heading says uA"),
         (NETWORK + '[hardware]\nthermal_noise = "no"', "true or false"),
         (NETWORK + '[hardware]\ntopology = "pasive"', "did you mean 'passive'"),
     ],
 )
 def test_errors_give_the_place_and_the_remedy(design, write, text, message):
-    write("time (us),gain\n0,1\n2,4", "slow.csv")
+    write("time (us),gain (uA)\n0,1\n2,4", "slow.csv")
     with pytest.raises(InputError, match=rf"^\S*chip\.toml.*{message}"):
         design(text)
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import io, sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import read_graph, read_qubo
+from hopfield_vlsi.files.edges import read_graph, read_named_graph, read_qubo
 
 PATH = np.diag([2, -1, 3, 1], k=1) + np.diag([2, -1, 3, 1], k=-1)
 EDGES = "1 2 2\n2 3 -1\n3 4 3\n4 5 1\n"
@@ -32,6 +32,8 @@ def dense(matrix):
         EDGES,
         "source,target,weight\n0,1,2\n2,1,-1\n2,3,3\n3,4,1\n",
         "Weight,Source,Target\n2,1,2\n-1,2,3\n3,3,4\n1,4,5\n",
+        "node,neighbour,weight\n1,2,2\n2,3,-1\n3,4,3\n4,5,1\n",
+        "Source,Target,Type,Id,Weight\n1,2,U,0,2\n2,3,U,1,-1\n3,4,U,2,3\n4,5,U,3,1\n",
         "5 4\n0 1 2\n1 2 -1\n2 3 3\n3 4 1\n",
         EDGES + "2 1 2\n3 2 -1\n4 3 3\n5 4 1\n",
         "1 2 1\n2 1 1\n2 3 -1\n3 4 3\n4 5 1\n",
@@ -43,6 +45,33 @@ def dense(matrix):
 )
 def test_one_graph_in_many_forms(saved, text):
     np.testing.assert_array_equal(dense(read_graph(saved(text))), PATH)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "vdd u 2\nu v -1\nv n7 3\nn7 out 1\n",
+        "Nets of the chip\n\nleft;right;ohms\nvdd;u;2,0\nu;v;-1\nv;n7;3\nn7;out;1\n",
+        'Source,Target,Type,Weight\n"vdd",u,U,2\nu,v,U,-1\n# ground\nv,n7,U,3\nn7,out,U,1\n',
+        "weight,from,to\n2,vdd,u\n-1,u,v\n3,v,n7\n1,n7,out\n",
+        "vdd u {'weight': 2}\nu v {'weight': -1}\nv n7 {'weight': 3}\nn7 out {}\n",
+    ],
+)
+def test_named_nodes_are_numbered_as_they_first_appear(saved, text):
+    matrix, names = read_named_graph(saved(text))
+    assert (dense(matrix).tolist(), names) == (PATH.tolist(), ("vdd", "u", "v", "n7", "out"))
+
+
+@pytest.mark.parametrize("text", ["u v\nv w\nw u\n", "source,target\nNew York,Rio\nRio,7\n7,New York\n"])
+def test_named_edges_need_no_weights(saved, text):
+    np.testing.assert_array_equal(dense(read_graph(saved(text))), 1 - np.eye(3))
+
+
+def test_three_entries_of_a_qubo_need_a_header(saved):
+    entries = "0,0,1\n0,1,-2\n1,1,3\n"
+    assert dense(read_qubo(saved("i,j,q\n" + entries))[0]).tolist() == [[1, -2], [0, 3]]
+    with pytest.raises(InputError, match="3 x 3 matrix or the entries"):
+        read_qubo(saved(entries))
 
 
 def test_graphs_in_containers(tmp_path):
@@ -81,7 +110,12 @@ def test_a_size_line_keeps_nodes_without_edges(saved):
         (EDGES.replace("-1", "inf"), "line 2 has the value inf"),
         ("9999999999 1\n1 2 1\n", "line 1 announces 9,999,999,999 nodes"),
         ("1 9999999999 1\n", "line 1 names node 9999999999"),
-        ("a,b,1\nb,c,2\n", "number the nodes"),
+        ("a,b,1\nb,c\nc,d,2\n", "line 2 is not an edge"),
+        ("a,b\nb,c,1\nc,d,2\n", "line 1 is not an edge"),
+        ("a,b,1\nb,c,x\nc,d,2\n", "line 2"),
+        ("a,b,1\nb,c,2,3\n", "line 2 has 4 cells"),
+        ("vdd,b\nb,c\nc,VDD\n", "one node or two"),
+        ("left,right\na,b\nb,c\n", "line 1 may be an edge or a heading"),
         ("", "no numbers"),
     ],
 )

@@ -87,3 +87,10 @@ def test_the_patterns_settle_a_cues_layout(tmp_path, text, shape):
     (tmp_path / "cue.txt").write_text(text)
     cues = read_cues(tmp_path / "cue.txt", shape)
     np.testing.assert_array_equal(cues.reshape(len(cues), -1), ROWS[:1])
+
+
+@pytest.mark.parametrize(
+    "text", ["0,1,2,3\n1,0,0,1\n0,1,1,1\n1,1,0,0\n", "0,1,0,0,1\n1,0,1,1,1\n2,1,1,0,0\n"]
+)
+def test_numbered_rows_and_columns_are_no_pixels(write, text):
+    assert read_patterns(write(text)).tolist() == [[1, 0, 0, 1], [0, 1, 1, 1], [1, 1, 0, 0]]

@@ -1,3 +1,4 @@
+import pickle
 from contextlib import suppress
 
 import numpy as np
@@ -133,7 +134,7 @@ def test_cells_may_be_quantities_and_a_column_may_be_chosen(write):
         (read_matrix, "0,5;1.234\n0,25;1", "line 1, column 2 holds '1.234'"),
         (read_matrix, "a,b\n", "no numbers"),
         (read_matrix, "", "no numbers"),
-        (read_matrix, b"\x80\x04\x00\x01", "not a text file"),
+        (read_matrix, pickle.dumps(np.eye(2)), "not a text file"),
         (read_table, "10.5 20.5 1\n1,2,3\n4,5,6", "line 2, column 1"),
         (read_table, "1.5 2 1\n10,20,30\n40,50,60", "line 1, column 1"),
         (read_table, "A,n/a,2\nB,3,4\nC,5,6", "line 1, column 2"),
@@ -147,13 +148,16 @@ def test_cells_may_be_quantities_and_a_column_may_be_chosen(write):
         (lambda path: read_vector(path, size=2), '"10,000"\n"4,700"', "decimals or thousands"),
         (lambda path: read_vector(path, "F"), "4.7,pF\n10,pF", "apart from its number"),
         (lambda path: read_vector(path, "F"), "4.7 kOhm\n10 kOhm", "numbers in F, not '10 kOhm'"),
-        (lambda path: read_vector(path, "A"), "bias (µA)\n1\n2", "heading says uA"),
-        (lambda path: read_matrix(path, "S"), "# G in uS\n1 2\n3 4", "heading says uS"),
     ],
 )
 def test_faults_and_ambiguities_are_named(write, read, text, message):
     with pytest.raises(InputError, match=rf"^\S*table\.csv: .*{message}"):
         read(write(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_no_mark(write, encoding):
+    assert read_matrix(write(ROWS.encode(encoding))).tolist() == MATRIX
 
 
 def test_a_missing_file_and_a_folder(tmp_path):

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.studies.recall import recall, recall_rates
 
@@ -30,3 +33,10 @@ def test_impossible_studies_are_refused():
         recall_rates(Memory(PATTERNS), trials=78_126)
     with pytest.raises(InputError, match="has 20 patterns"):
         recall_rates(Memory(PATTERNS), stored=[21])
+
+
+def test_a_bias_that_the_design_adds_reaches_every_cue():
+    memory = Memory([[1, 1, 0, 0], [1, 0, 1, 0]], noise=0)
+    swamped = Design(memory, replace(memory.transient, bias=Schedule.constant(5.0)))
+    assert all(recall(memory).right)
+    assert not any(recall(swamped).right)

@@ -13,6 +13,7 @@ from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.problems.run_length import run_length
 from hopfield_vlsi.problems.tsp import search
 from hopfield_vlsi.problems.tsp.annealed import annealed
 from hopfield_vlsi.problems.tsp.classic import hopfield_tank, talavan_yanez
@@ -94,7 +95,7 @@ class TSP(Problem):
             distances=matrix,
             names=None if names is None else tuple(_CONTROL.sub(" ", str(name)) for name in names),
             formulation=formulation,
-            anneal=None if anneal is None else float(numbers("anneal", anneal, "positive")),
+            anneal=None if anneal is None else run_length("anneal", anneal),
             optimum=None if optimum is None else float(numbers("optimum", optimum, "non-negative")),
             tau=float(numbers("tau", tau, "positive")),
         )
