@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.containers import FORMATS
 from hopfield_vlsi.files.section import Section
-from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_text
-from hopfield_vlsi.files.text import located
+from hopfield_vlsi.files.table import Table
+from hopfield_vlsi.files.tables import is_text, read_matrix, read_table
+from hopfield_vlsi.files.text import located, read_text
 from hopfield_vlsi.files.tsplib import SIGNATURE, parse_tsplib
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.problems.tsp.distances import (
@@ -31,7 +31,7 @@ def read_tsp(path: str | Path) -> TSP:
     """Read a TSPLIB file, a table of coordinates with or without names, or a matrix of distances."""
     file = Path(path)
     with located(path):
-        if file.is_file() and file.suffix.lower() not in FORMATS:
+        if file.is_file() and is_text(file):
             text = read_text(file, MAX_BYTES)
             if SIGNATURE.search(text):
                 return parse_tsplib(text)

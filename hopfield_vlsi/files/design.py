@@ -11,6 +11,7 @@ import numpy as np
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_DESIGN_BYTES, check_shape
 from hopfield_vlsi.files.neuron import read_neuron
+from hopfield_vlsi.files.schedules import read_schedule
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.text import read_text
 from hopfield_vlsi.model.activation import Population
@@ -147,7 +148,7 @@ def _transient(section: Section, design: Design) -> Transient:
     changes: dict[str, Any] = {
         key: section.quantity(key, unit) for key, unit in quantities.items() if key in section
     }
-    changes |= {key: section.schedule(key, unit) for key, unit in schedules.items() if key in section}
+    changes |= {key: read_schedule(section, key, unit) for key, unit in schedules.items() if key in section}
     if "initial" in section:
         changes = {
             "initial": section.vector("initial", volts, size=design.model.size),

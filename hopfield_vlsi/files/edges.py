@@ -13,8 +13,8 @@ from hopfield_vlsi.files.delimited import parse_text
 from hopfield_vlsi.files.edge_columns import edge_values, with_numbered_nodes
 from hopfield_vlsi.files.limits import MAX_SIDE, at_most
 from hopfield_vlsi.files.table import Labels
-from hopfield_vlsi.files.tables import is_text, read_matrix, read_table, read_text, suffix_of
-from hopfield_vlsi.files.text import located
+from hopfield_vlsi.files.tables import is_text, read_matrix, read_table, suffix_of
+from hopfield_vlsi.files.text import located, read_text
 from hopfield_vlsi.model.arrays import Array
 
 MAX_NODES = 200_000

@@ -1,28 +1,26 @@
-"""Patterns for a memory: tables, text art and images."""
+"""Patterns and cues for a memory: which reader a file takes, and how its rows are laid out."""
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.files.tables import Table, is_text, read_table, read_text, suffix_of
-from hopfield_vlsi.files.text import existing, located
+from hopfield_vlsi.files.pictures import blocks_of, check_pixels, parse_art, read_image
+from hopfield_vlsi.files.table import Table
+from hopfield_vlsi.files.tables import is_text, read_table, suffix_of
+from hopfield_vlsi.files.text import existing, located, read_text
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.problems.memory import MAX_PIXELS
 
 Layout = Literal["rows", "columns", "pictures"]
 Paths = str | Path | Sequence[str | Path]
 MAX_TEXT_BYTES = 50_000_000
 IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
-_PIXELS = dict.fromkeys("#Xx*@+1█■", 1.0) | dict.fromkeys(".-_0Oo·□ ", 0.0) | {"?": np.nan}
 # A row of marks of which some are not background, or a row of bits or signs with nothing between them.
 _ART_LINE = re.compile(r"(?=.*[#Xx*@█■?])[-#Xx*@█■?Oo·□._ ]+|[-+?]{3,}|[01?]{2,}")
 _TABLE_LINE = re.compile(r"\d[\"']?[ \t,;|]+[\"']?[-+]?\d")
-Block = list[tuple[int, str]]
 
 
 def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
@@ -55,39 +53,6 @@ def read_cues(paths: Paths, shape: tuple[int, ...]) -> Array:
     return values.reshape(-1, *shape) if values.shape[1:] == shape[1:] and values.size % size == 0 else values
 
 
-def parse_art(text: str) -> Array:
-    """Return pictures drawn in characters and parted by empty lines, shape (P, height, width)."""
-    blocks = [rows for block in _blocks(text) if (rows := _without_caption(block))]
-    if not blocks:
-        raise InputError("no picture was found; draw each with # and . and leave an empty line between them")
-    # Spaces are the background only where nothing else is; otherwise they just spread the pixels out.
-    spaced = not any(
-        _PIXELS.get(mark) == 0 for block in blocks for _, row in block for mark in row.replace(" ", "")
-    )
-    width = max(len(row) for block in blocks for _, row in block)
-    blocks = [
-        [(k, row.ljust(width) if spaced else "".join(row.split())) for k, row in block] for block in blocks
-    ]
-    height, width = len(blocks[0]), len(blocks[0][0][1])
-    _check_size(width)
-    for block in blocks:
-        if len(block) != height:
-            raise InputError(
-                f"the picture at line {block[0][0]} has {len(block)} rows and the first has {height}; "
-                "make them equal"
-            )
-        for line, row in block:
-            if strange := set(row) - _PIXELS.keys():
-                raise InputError(
-                    f"line {line} holds {min(strange)!r}; draw with # and . and mark unknown pixels ?"
-                )
-            if len(row) != width:
-                raise InputError(
-                    f"line {line} has {len(row)} pixels and the first row has {width}; make them equal"
-                )
-    return np.array([[[_PIXELS[mark] for mark in row] for _, row in block] for block in blocks])
-
-
 def _files(paths: Paths) -> list[Path]:
     files: list[Path] = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
@@ -105,13 +70,13 @@ def _read(file: Path, layout: Layout | None) -> Array:
     suffix = suffix_of(file)
     with located(file):
         if suffix in IMAGE_SUFFIXES:
-            return _image(existing(file))
+            return read_image(existing(file))
         if suffix == ".npy" and (stack := _stack(existing(file))) is not None:
             return stack
         text = read_text(file, MAX_TEXT_BYTES) if is_text(file) else ""
         lines = [line.strip() for line in text.split("\n")]
         if sum(map(bool, map(_ART_LINE.fullmatch, lines))) <= sum(map(bool, map(_TABLE_LINE.search, lines))):
-            heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in _blocks(text)]
+            heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in blocks_of(text)]
             return _laid_out(_pixels(read_table(file)), [height for height in heights if height], layout)
         pictures = parse_art(text)
         is_bit_strings = len(pictures) == 1 and re.search(r"^\s*[01]{2,}\s*$", text, re.M)
@@ -144,36 +109,6 @@ def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array
     return values.T if layout == "columns" or columns == 1 else values
 
 
-def _blocks(text: str) -> list[Block]:
-    lines = enumerate((line.rstrip() for line in text.split("\n")), 1)
-    return [list(block) for filled, block in groupby(lines, key=lambda line: bool(line[1])) if filled]
-
-
-def _without_caption(block: Block) -> Block:
-    """Drop the lines of words above a picture, and a name such as X or 1 that could pass for a pixel."""
-    while block and 2 * sum(mark not in _PIXELS for mark in block[0][1]) >= min(len(block[0][1]), 4):
-        block = block[1:]
-    named = len(block) > 1 and block[0][1].isalnum() and len(block[0][1]) == 1 < len(block[1][1])
-    return block[1:] if named else block
-
-
-def _image(file: Path) -> Array:
-    """Return an image as one pattern, in which the pixels darker than its middle grey are on."""
-    from PIL import Image
-
-    try:
-        with Image.open(file) as image:
-            _check_size(image.width * image.height)
-            if image.has_transparency_data:
-                paper = Image.new("RGBA", image.size, "white")
-                grey = np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("F"))
-            else:
-                grey = np.asarray(image.convert("F"))
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"this is not a readable image ({error}); save it again as PNG") from None
-    return 1.0 * (grey < ((grey.min() + grey.max()) / 2 if np.ptp(grey) else 128))[None]
-
-
 def _stack(file: Path) -> Array | None:
     """Return a .npy file's stack of pictures. Anything else in it is left to the reader of tables."""
     try:
@@ -182,13 +117,8 @@ def _stack(file: Path) -> Array | None:
         return None
     if not isinstance(array, np.ndarray) or array.ndim != 3 or not array.size:
         return None
-    _check_size(array[0].size)
+    check_pixels(array[0].size)
     return np.array(array)
-
-
-def _check_size(pixels: int) -> None:
-    if pixels > MAX_PIXELS:
-        raise InputError(f"it has {pixels:,} pixels and the limit is {MAX_PIXELS:,}; shrink it")
 
 
 def _shape(patterns: Array) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
-from hopfield_vlsi.files.patterns import Layout, parse_art, read_cues, read_patterns
+from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
+from hopfield_vlsi.files.pictures import parse_art
 from hopfield_vlsi.files.section import REQUIRED, Section
 from hopfield_vlsi.files.tables import read_table
 from hopfield_vlsi.files.text import located
@@ -130,7 +131,7 @@ def _pictures(section: Section, key: str, read: Callable[[list[Path]], Array]) -
     names = [value] if isinstance(value, str) else value
     if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
         return np.atleast_2d(section.matrix(key))
-    return read([Section({key: name}, section.file, section.name).path(key) for name in names])
+    return read(section.get(key, lambda _: list(map(section.relative, names))))
 
 
 def _adc(section: Section) -> Problem:

@@ -3,19 +3,18 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.files.headings import in_si
 from hopfield_vlsi.files.quantities import quantity
-from hopfield_vlsi.files.tables import Table, read_matrix, read_table, read_vector
+from hopfield_vlsi.files.table import Table
+from hopfield_vlsi.files.tables import read_matrix, read_table, read_vector
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import Array, numbers, whole
-from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.arrays import Array, whole
 
 REQUIRED: Any = object()
 _QUANTITY_START = re.compile(r"\s*([-+\N{MINUS SIGN}]?\.?\d|\+?inf(inity)?\s*$|∞)", re.IGNORECASE)
@@ -85,7 +84,7 @@ class Section:
 
     def path(self, key: str, default: Any = REQUIRED) -> Path:
         """Return a path, which the file gives relative to itself."""
-        return self.get(key, lambda value: self._path(_text(value)), default)
+        return self.get(key, lambda value: self.relative(_text(value)), default)
 
     def is_file(self, key: str) -> bool:
         """Whether the key's value names a file, as opposed to a quantity or a list."""
@@ -105,14 +104,8 @@ class Section:
     def table(self, key: str, default: Any = REQUIRED) -> Table:
         """Return rows of pure numbers, of any shape, from a file or inline."""
         if self.is_file(key):
-            return self.get(key, lambda value: read_table(self._path(value)))
+            return self.get(key, lambda value: read_table(self.relative(value)))
         return self.get(key, _inline_table, default)
-
-    def schedule(self, key: str, unit: str = "", default: Any = REQUIRED) -> Schedule:
-        """Return a constant, rows of ``[time, value ...]`` inline or in a file, or a sub-table's schedule."""
-        if isinstance(self.entries.get(key), dict):
-            return self.section(key)._as_schedule(unit)
-        return self.get(key, lambda value: self._rows_as_schedule(key, value, unit), default)
 
     def section(self, key: str) -> "Section":
         """Return a sub-table, which is empty if the file leaves it out."""
@@ -127,44 +120,16 @@ class Section:
         )
         return [Section(entries, self.file, f"{self.name}.{key}[{k}]") for k, entries in enumerate(found)]
 
-    def _path(self, text: str) -> Path:
+    def relative(self, text: str) -> Path:
+        """Return the path that `text` names from the file's folder."""
         if not text.strip() or "\0" in text:
             raise InputError(f"{text!r} is not a path; name a file")
         return self.file.parent / text.replace("\\", "/")
 
     def _array(self, key: str, unit: str, default: Any, read: Callable[[Path], Any]) -> Any:
         return self.get(
-            key, lambda v: read(self._path(v)) if self.is_file(key) else _inline(v, unit), default
+            key, lambda v: read(self.relative(v)) if self.is_file(key) else inline(v, unit), default
         )
-
-    def _rows_as_schedule(self, key: str, value: Any, unit: str) -> Schedule:
-        if self.is_file(key):
-            times, values = _schedule_columns(read_table(self._path(value)), unit)
-        elif isinstance(value, list) and value and all(isinstance(row, list) and row for row in value):
-            times = _inline([row[0] for row in value], "s")
-            values = _inline([row[1:] for row in value], unit)
-        else:
-            return Schedule.constant(_inline(value, unit))
-        if not values.size:
-            raise InputError("each row of a schedule is a time and then a value, or one value per neuron")
-        return Schedule(times, values[:, 0] if values.shape[1] == 1 else values)
-
-    def _as_schedule(self, unit: str) -> Schedule:
-        self.allow("times", "values", "from", "to", "duration")
-        with self.located():
-            if "times" in self or "values" in self:
-                self.allow("times", "values")
-                return Schedule(self.vector("times", "s"), self.vector("values", unit))
-            ends = self.quantity("from", unit), self.quantity("to", unit)
-            duration = numbers("duration", self.quantity("duration", "s"), "positive")
-            return Schedule.geometric(*ends, float(duration))
-
-
-def _schedule_columns(table: Table, unit: str) -> tuple[Array, Array]:
-    if table.row_labels:
-        raise InputError(f"a row begins with {table.row_labels[0]!r}; begin it with a number of seconds")
-    times = replace(table.columns(slice(1)), titles=())
-    return in_si(times, "s").values[:, 0], in_si(table.columns(slice(1, None)), unit).values
 
 
 def _typed(value: Any, kind: type, wanted: str) -> Any:
@@ -182,20 +147,20 @@ def _folded(name: str) -> str:
 
 
 def _inline_table(value: Any) -> Table:
-    values = np.atleast_2d(_inline(value, ""))
+    values = np.atleast_2d(inline(value, ""))
     if values.ndim > 2 or not values.size:
         raise InputError("give a list of rows of numbers")
     return Table(values)
 
 
-def _inline(value: Any, unit: str, index: str = "") -> Array:
+def inline(value: Any, unit: str, index: str = "") -> Array:
     """Return a quantity, or nested lists of them, as an array."""
     if not isinstance(value, list):
         with located(f"entry {index}") if index else nullcontext():
             return np.array(quantity(value, unit))
     if set(map(type, value)) <= {float} and not np.isnan(value).any():
         return np.array(value, dtype=float)
-    entries = [_inline(entry, unit, f"{index}[{k}]") for k, entry in enumerate(value)]
+    entries = [inline(entry, unit, f"{index}[{k}]") for k, entry in enumerate(value)]
     for k, entry in enumerate(entries):
         if entry.shape != entries[0].shape:
             raise InputError(

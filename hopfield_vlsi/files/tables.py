@@ -21,8 +21,6 @@ from hopfield_vlsi.files.text import existing, located, read_text
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.weights import square
 
-__all__ = ["Table", "is_text", "read_matrix", "read_table", "read_text", "read_vector", "suffix_of"]
-
 
 def read_table(path: str | Path, unit: str | None = None) -> Table:
     """Return the numbers in a file, with any names of rows and columns.

@@ -10,7 +10,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentF
 
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.report.style import VERDICT_COLOURS, literal, new_figure
-from hopfield_vlsi.studies.budgets import Budget, Limit
+from hopfield_vlsi.studies.budget_search import Limit
+from hopfield_vlsi.studies.budgets import Budget
 from hopfield_vlsi.studies.estimate import Estimate
 from hopfield_vlsi.studies.standard import GRADES
 from hopfield_vlsi.studies.sweeps import Axis, Sweep

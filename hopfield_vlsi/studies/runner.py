@@ -1,12 +1,10 @@
-"""Dealing a study's chips out to workers in chunks, and keeping what comes back."""
+"""Running a study's chips, and keeping what comes back."""
 
-import os
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, dataclass
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,26 +12,22 @@ from typing import Any
 import numpy as np
 
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
-from hopfield_vlsi.errors import InputError, SimulatorError, unknown
+from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import numbers, whole
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies.checkpoint import Checkpoint, resuming
 from hopfield_vlsi.studies.chips import run_chips, varies
+from hopfield_vlsi.studies.dealing import Pace, completed
 from hopfield_vlsi.studies.fingerprint import fingerprint
 from hopfield_vlsi.studies.standard import Standard, cases
 from hopfield_vlsi.studies.statistics import binomial_interval
 from hopfield_vlsi.studies.tally import Tally
 
 Progress = Callable[[int, int], None]
-Task = tuple[Any, Callable[[], Any]]
 
 MAX_CHIPS = 10**10
-FIRST_CHUNK = 32
-CHUNK_SECONDS = 0.3
-CHUNK_OUTPUTS = 1_000_000
-MOST_IN_FLIGHT = 512
 
 
 def no_progress(done: int, total: int) -> None:
@@ -102,7 +96,7 @@ class Runner:
             keys.append(key := self._key(engine, design, chip))
             if key not in self._checkpoint.results:
                 tasks[key] = partial(_end, design, engine, chip, self.options.seed)
-        with closing(self._completed(tasks.items(), engine)) as results:
+        with closing(completed(tasks.items(), self.options.executor, engine)) as results:
             for done, (key, end) in enumerate(results, 1):
                 self._checkpoint.keep(key, end)
                 progress(done, len(tasks))
@@ -130,19 +124,15 @@ class Runner:
             old if old.chips <= len(lot.chips) else Tally() for old, lot in zip(saved, lots, strict=True)
         ]
         done, total = sum(tally.chips for tally in tallies), sum(len(lot.chips) for lot in lots)
-        pace = _Pace(engine)
+        pace = Pace(engine)
+        count = partial(_count, engine=engine, seed=self.options.seed, threads=self._threads)
         tasks = (
-            (
-                k,
-                partial(
-                    _count, Lot(lot.design, lot.standard, chunk), engine, self.options.seed, self._threads
-                ),
-            )
+            (k, partial(count, replace(lot, chips=chunk)))
             for k, lot in enumerate(lots)
             for chunk in pace.chunks(lot.chips[tallies[k].chips :], lot.design.model.size)
         )
         # Chunks are added in order, so a tally always covers the first chips of its lot.
-        with closing(self._completed(tasks, engine)) as results:
+        with closing(completed(tasks, self.options.executor, engine)) as results:
             for k, (tally, seconds) in results:
                 pace.update(tally.chips, seconds)
                 tallies[k] += tally
@@ -154,17 +144,6 @@ class Runner:
 
     def _key(self, engine: str, *what: object) -> str:
         return fingerprint(engine, process.version() if engine == "ngspice" else None, *what)
-
-    def _completed(self, tasks: Iterable[Task], engine: str) -> Any:
-        """Yield each task's label with its result, in order."""
-        with ExitStack() as stack:
-            executor = self.options.executor
-            if executor is None and engine == "ngspice":
-                executor = stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
-            if executor is None:
-                yield from ((label, work()) for label, work in tasks)
-            else:
-                yield from _in_order(executor, tasks)
 
 
 @contextmanager
@@ -181,46 +160,6 @@ def chip_count(chips: int) -> int:
     if whole("chips", chips, least=1) > MAX_CHIPS:
         raise InputError(f"chips is {chips:,}; give at most {MAX_CHIPS:,}")
     return int(chips)
-
-
-class _Pace:
-    """Sizes chunks so that each is brief, yet long beside the fixed cost of starting one."""
-
-    def __init__(self, engine: str) -> None:
-        self.least = self.size = FIRST_CHUNK if engine == "fast" else 1
-        self.quickest = np.inf
-
-    def chunks(self, chips: range, neurons: int) -> Iterator[range]:
-        while chips:
-            self.size = min(self.size, max(self.least, CHUNK_OUTPUTS // neurons))
-            chunk, chips = chips[: self.size], chips[self.size :]
-            yield chunk
-
-    def update(self, chips: int, seconds: float) -> None:
-        if self.least > 1 and chips >= self.size:
-            self.quickest = min(self.quickest, seconds)
-            growth = max(CHUNK_SECONDS, 4 * self.quickest) / max(seconds, 1e-6)
-            self.size = max(self.least, int(chips * min(growth, 16)))
-
-
-def _in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
-    """An executor does not say how many workers it has, so the tasks in flight double with each round."""
-    flying: deque[tuple[Any, Future[Any]]] = deque()
-    window = 8
-    try:
-        for label, work in tasks:
-            flying.append((label, executor.submit(work)))
-            if len(flying) >= window:
-                yield flying[0][0], flying[0][1].result()
-                flying.popleft()
-                window = min(window + 1, MOST_IN_FLIGHT)
-        for label, future in flying:
-            yield label, future.result()
-    except (BrokenExecutor, CancelledError) as error:
-        raise SimulatorError(f"the workers were lost ({error!r}); start them again and resume") from None
-    finally:
-        for _, future in flying:
-            future.cancel()
 
 
 def _end(design: Design, engine: str, chip: int, seed: int) -> list[Any]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.studies.axes import Key
-from hopfield_vlsi.studies.budgets import Budget, Limit
+from hopfield_vlsi.studies.budget_search import Limit
+from hopfield_vlsi.studies.budgets import Budget
 from hopfield_vlsi.studies.estimate import Estimate
 from hopfield_vlsi.studies.standard import GRADES
 from hopfield_vlsi.studies.sweeps import Sweep

@@ -83,7 +83,7 @@ def test_budget(command):
         (["yield", "--confidence", "95"], "between 0 and 1"),
         (["yield", "--within", "5%"], "no [problem]"),
         (["yield", "--csv", "table.xlsx"], ".csv"),
-        (["yield", "--checkpoint", DESIGN], "not a checkpoint"),
+        (["yield", "--checkpoint", DESIGN], "itself an input"),
         (["yield", "--scheduler", "nonsense://"], "no Dask scheduler"),
         (["sweep", "gain"], "gain=2,5,10"),
         (["sweep", "gain=1", "gain=2"], "twice"),
@@ -104,12 +104,12 @@ from hopfield_vlsi.cli.app import main
 from hopfield_vlsi.studies import checkpoint, runner
 signal.signal(signal.SIGINT, signal.default_int_handler)
 checkpoint.SAVE_SECONDS, count = 0, runner._count
-def stalled(lot, *rest):
+def stalled(lot, **rest):
     if lot.chips.start > 100:
         open("stalled", "w").close()
         time.sleep(60)
     time.sleep(0.5)
-    return count(lot, *rest)
+    return count(lot, **rest)
 runner._count = stalled
 main()
 """

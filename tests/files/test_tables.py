@@ -9,7 +9,8 @@ from hypothesis.extra.numpy import arrays
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.table import counts
-from hopfield_vlsi.files.tables import read_matrix, read_table, read_text, read_vector
+from hopfield_vlsi.files.tables import read_matrix, read_table, read_vector
+from hopfield_vlsi.files.text import read_text
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck))
 MATRIX = [[0, -1.5, 2], [0.25, 0, 1200.5], [3, -4, 0]]

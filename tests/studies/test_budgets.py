@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import norm
 
 from hopfield_vlsi import Design, InputError, Network, Transient
-from hopfield_vlsi.studies import budgets
+from hopfield_vlsi.studies import budget_search, budgets
 from hopfield_vlsi.studies.budgets import budget
 from hopfield_vlsi.studies.runner import StudyOptions
 from hopfield_vlsi.studies.sweeps import sweep
@@ -49,9 +49,9 @@ def test_a_joint_budget_does_not_rest_on_a_lucky_rounding():
 
 
 def test_each_confirmation_takes_chips_of_its_own(resting, monkeypatch):
-    lots, estimates = [], budgets.estimates
+    lots, estimates = [], budget_search.estimates
     monkeypatch.setattr(
-        budgets, "estimates", lambda given, *rest: lots.extend(given) or estimates(given, *rest)
+        budget_search, "estimates", lambda given, *rest: lots.extend(given) or estimates(given, *rest)
     )
     budget(resting(1, offset=-5e-4), 0.9, 200, keys=["offset_sigma", "resistor_sigma"])
     fresh = [lot.chips for lot in lots if lot.chips != range(200)]

@@ -10,7 +10,7 @@ from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.problems.memory import Memory
-from hopfield_vlsi.studies import runner
+from hopfield_vlsi.studies import dealing
 from hopfield_vlsi.studies.runner import StudyOptions
 from hopfield_vlsi.studies.standard import cases
 from hopfield_vlsi.studies.yields import estimate_yield
@@ -144,7 +144,7 @@ def test_an_optimisation_is_held_to_the_optimum_and_not_to_the_nominal_answer():
 
 
 def test_memory_does_not_grow_with_the_chips(resting, monkeypatch):
-    monkeypatch.setattr(runner, "CHUNK_OUTPUTS", 2000)
+    monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 2000)
     design, peaks = resting(1, offset_sigma=1e-3), []
     for chips in 100, 6000, 60_000:
         tracemalloc.start()
