@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.ode.integrate import Integration, integrate
@@ -13,22 +14,41 @@ from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.netlist import Netlist
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import LISTED, Finding
 from hopfield_vlsi.verification.local import LocalCheck, check_locally, node_voltages
 from hopfield_vlsi.verification.open_loop import run_open_loop
 
 Method = Literal["closed-loop", "open-loop"]
+AnyNetlist = TypeVar("AnyNetlist", bound=Netlist)
 
 
 def deck_text(netlist: Netlist, edited: SafeDeck | None) -> str:
     return edited.with_analysis(netlist.analysis()) if edited else netlist.text
 
 
-def disambiguated(findings: list[Finding], scrambled: Callable[[], list[Finding]]) -> list[Finding]:
+def start_findings(neurons: Array, found: Array, wanted: Array) -> list[Finding]:
+    return [
+        Finding(f"u{i}", f"neuron {i} starts at {found[i]:.6g} V; the design says {wanted[i]:.6g} V", i)
+        for i in neurons[:LISTED].tolist()
+    ]
+
+
+def scrambled(netlist: AnyNetlist, edited: SafeDeck | None, start: str) -> tuple[AnyNetlist, SafeDeck | None]:
+    """Return the decks with a start at which no two neurons are alike; its lines begin with `start`."""
+    circuit = netlist.circuit
+    spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain - circuit.offset
+    netlist = replace(netlist, transient=replace(netlist.transient, initial=spread))
+    if edited:
+        kept = [line for line in edited.lines if not line.lower().startswith(start)]
+        edited = replace(edited, lines=kept + netlist.initial_conditions().splitlines(), uic=False)
+    return netlist, edited
+
+
+def disambiguated(findings: list[Finding], ask_again: Callable[[], list[Finding]]) -> list[Finding]:
     """Neurons that move alike cannot be told apart, so ask again from a start where none do."""
     if not any(finding.ambiguous for finding in findings):
         return findings
-    named = {f.neuron: f for f in scrambled() if not f.ambiguous}
+    named = {f.neuron: f for f in ask_again() if not f.ambiguous}
     return list(dict.fromkeys(named.get(f.neuron, f) if f.ambiguous else f for f in findings))
 
 
@@ -50,7 +70,9 @@ class Experiment:
         """Return ngspice's waveforms, in volts, and all that is wrong with them."""
         waves, local = self._simulate(ode)
         findings = disambiguated(local.findings, lambda: self._scrambled()._simulate()[1].findings)
-        return waves, replace(local, findings=self._wrong_starts(waves) + findings)
+        run = self.netlist.transient
+        starts = start_findings(runner.wrong_starts(waves, run), waves.u[0], run.initial)
+        return waves, replace(local, findings=starts + findings)
 
     def _simulate(self, ode: Integration | None = None) -> tuple[Trajectory, LocalCheck]:
         system, netlist = self.system, self.netlist
@@ -60,28 +82,12 @@ class Experiment:
             # The ODE may lump the wires' capacitance, but the local check is exact.
             system = PartsSystem(equations_of(system.model, lumped=False), system.transient)
         plot = runner.run(self.deck, netlist.stop, self.timeout)
-        if not self.edited:
-            plot.vectors(
-                system.equations.mesh.names
-            )  # our own deck lacks a node only if the simulator failed
+        if not self.edited:  # our own deck lacks a node only if the simulator failed
+            plot.vectors(system.equations.mesh.names)
         local = check_locally(system, plot.sweep, node_voltages(plot, system), netlist.reltol)
         return runner.waveforms(plot, netlist.circuit, netlist.transient), local
 
     def _scrambled(self) -> "Experiment":
-        circuit, edited = self.system.model, self.edited
-        spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain
-        netlist = replace(self.netlist, transient=replace(self.netlist.transient, initial=spread))
-        if edited:
-            kept = [line for line in edited.lines if line[:3].lower() != ".ic"]
-            edited = replace(edited, lines=kept + netlist.initial_conditions().splitlines(), uic=False)
+        netlist, edited = scrambled(self.netlist, self.edited, ".ic")
         system = PartsSystem(self.system.equations, netlist.transient)
         return replace(self, system=system, netlist=netlist, edited=edited)
-
-    def _wrong_starts(self, waves: Trajectory) -> list[Finding]:
-        wanted = self.netlist.transient.initial
-        return [
-            Finding(
-                f"u{i}", f"neuron {i} starts at {waves.u[0, i]:.6g} V; the design says {wanted[i]:.6g} V", i
-            )
-            for i in runner.wrong_starts(waves, self.netlist.transient)[:16].tolist()
-        ]

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+LISTED = 32
+"""Findings of one kind; a deck that is wrong everywhere needs no more."""
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -13,6 +17,3 @@ class Finding:
     source: int | None = None
     """For a synapse, the neuron that it comes from."""
     ambiguous: bool = False
-
-
-EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}

@@ -9,18 +9,19 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.units import si
+from hopfield_vlsi.nodal.equations import Equations
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice.raw import Plot
 from hopfield_vlsi.verification.diagnosis import blame_node, blame_row
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import LISTED, Finding
 from hopfield_vlsi.verification.steps import Steps
 
 CURRENT_LIMIT = 1e-6
 """A node's unexplained current, as the share of the peak node voltage that it would move the node by."""
 AMPLIFIER_LIMIT = 1e-5
 """An amplifier's departure from its model, as a share of the swing; more if ngspice's reltol is loose."""
-_DIAGNOSED = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,7 @@ def node_voltages(plot: Plot, system: PartsSystem) -> Array:
         ):
             volts[:, pins] = np.where(np.isnan(volts[:, pins]), expected, volts[:, pins])
     for node in np.flatnonzero(np.isnan(volts[0]))[:1]:
-        raise InputError(
-            f"the netlist has no node {mesh.names[node]}, which this design's own netlist has; "
-            "for a file with other names or another structure, use audit"
-        )
+        raise foreign_deck(f"node {mesh.names[node]}")
     return volts
 
 
@@ -63,41 +61,52 @@ def check_locally(
 
     With the loop open, only the neurons in `rows` are real, and their amplifiers see `inputs` instead.
     """
-    mesh, circuit = system.equations.mesh, system.model
+    equations = system.equations
+    steps, currents = check_currents(equations, t, volts, system.bias(t), rows)
+    neurons = np.arange(system.model.size) if rows is None else rows
+    inputs = volts[:, equations.mesh.state] if inputs is None else inputs
+    amplifiers = _wrong_amplifiers(system, steps, volts, inputs, neurons, reltol)
+    return LocalCheck(currents.error, amplifiers + currents.findings)
+
+
+def check_currents(
+    equations: Equations, t: Array, volts: Array, bias: Array, rows: Array | None = None
+) -> tuple[Steps, LocalCheck]:
+    """Balance the summing nodes of `rows` or, by default, of all neurons and every undriven node."""
+    mesh, circuit = equations.mesh, equations.circuit
     neurons = np.arange(circuit.size) if rows is None else rows
-    nodes = mesh.summing[neurons]
+    nodes, summing = mesh.summing[neurons], slice(len(neurons))
     if rows is None:
         driven = np.concatenate([nodes, mesh.drive, mesh.inverse_drive, mesh.opamp_drive])
         nodes = np.concatenate([nodes, np.setdiff1d(np.arange(len(mesh.names)), driven)])
     charge, inflow = (mesh.capacitance[nodes] @ volts.T).T, -(mesh.conductance[nodes] @ volts.T).T
-    bias = np.broadcast_to(system.bias(t), (len(t), circuit.size))[:, neurons]
-    inflow[:, : len(neurons)] += bias if circuit.topology == "passive" else -bias
-    steps = Steps.fitted(t, charge[:, : len(neurons)], inflow[:, : len(neurons)])
+    inflow[:, summing] += bias[..., neurons] * (1 if circuit.topology == "passive" else -1)
+    steps = Steps.fitted(t, charge[:, summing], inflow[:, summing])
     unexplained = steps.slope(charge) - steps.mean(inflow)
 
     siemens = (circuit.capacitance / circuit.time_constants)[neurons]
-    siemens = np.pad(siemens, (0, len(nodes) - len(neurons)), mode="median")
     peak = max(np.abs(volts[:, mesh.state]).max(), 1e-3 / circuit.gain.max())
-    errors = np.abs(unexplained).max(axis=0) / (siemens * peak)
-    wrong = np.flatnonzero(
-        errors > CURRENT_LIMIT + _rounding(system, steps, volts, charge) / (siemens * peak)
-    )
-    # A fault in a row also unbalances the pin that feeds it, which is no second finding.
-    wrong_rows = wrong[wrong < len(neurons)][:_DIAGNOSED]
-    findings = [
-        blame_row(system.equations, steps, volts, neurons[k], unexplained[:, [k]]) for k in wrong_rows
+    full_scale = peak * np.pad(siemens, (0, len(nodes) - len(neurons)), mode="median")
+    amperes = np.abs(unexplained).max(axis=0)
+    limit = CURRENT_LIMIT * full_scale + _rounding(circuit, steps, volts, charge)
+    wrong = np.flatnonzero(amperes > limit)[:LISTED]
+    blamed = [
+        blame_row(equations, steps, volts, neurons[k], unexplained[:, [k]]) for k in wrong if k < len(neurons)
     ]
-    if not findings:
-        findings = list(dict.fromkeys(blame_node(mesh.names[nodes[k]]) for k in wrong[:_DIAGNOSED]))
-    inputs = volts[:, mesh.state] if inputs is None else inputs
-    return LocalCheck(
-        float(errors.max()), _wrong_amplifiers(system, steps, volts, inputs, neurons, reltol) + findings
+    # A fault in a row also unbalances the pin that feeds it, which is no second finding.
+    findings = blamed or list(dict.fromkeys(blame_node(mesh.names[nodes[k]]) for k in wrong))
+    return steps, LocalCheck(float((amperes / full_scale).max()), findings)
+
+
+def foreign_deck(missing: str) -> InputError:
+    return InputError(
+        f"the netlist has no {missing}, which this design's own netlist has; "
+        "for a file with other names or another structure, use audit"
     )
 
 
-def _rounding(system: PartsSystem, steps: Steps, volts: Array, charge: Array) -> Array:
-    """The amperes that rounding alone can leave over, which matter on minute steps or next to a near short."""
-    circuit = system.model
+def _rounding(circuit: Circuit, steps: Steps, volts: Array, charge: Array) -> Array:
+    """The amperes that rounding alone can leave, which matter on minute steps or next to a near short."""
     ohms = [circuit.wires.resistance, circuit.amplifier.output_resistance]
     through_shorts = circuit.size * np.abs(volts).max() * sum(1 / each for each in ohms if each)
     from_slopes = np.abs(charge).max(axis=0) * (steps.trust[:, 0] / np.diff(steps.t)).max()
@@ -137,4 +146,4 @@ def _wrong_amplifiers(
         for (prefix, part), departure in departures.items()
         for i, off in zip(neurons, np.abs(departure[:, neurons]).max(axis=0), strict=True)
         if off > limit
-    ][:_DIAGNOSED]
+    ][:LISTED]

@@ -25,7 +25,7 @@ from hopfield_vlsi.spice.blocks import can_open
 from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
 from hopfield_vlsi.spice.netlist import RELTOL
 from hopfield_vlsi.verification.evidence import Experiment, Method
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import LISTED, Finding
 from hopfield_vlsi.verification.local import CURRENT_LIMIT
 from hopfield_vlsi.verification.measured import verify_measured
 from hopfield_vlsi.verification.open_loop import BLIND_SPOT
@@ -161,5 +161,5 @@ def _synthesis_faults(bench: Bench, weights: WeightsSystem, ode: Trajectory) -> 
     errors = gap * build.ideal.time_constants / max(np.abs(u).max(), 1e-3 / build.ideal.gain.max())
     return [
         Finding(f"u{i}", f"the parts chosen for neuron {i} miss its weights' dynamics by {errors[i]:.2g}", i)
-        for i in np.flatnonzero(errors > 10 * CURRENT_LIMIT)[:16].tolist()
+        for i in np.flatnonzero(errors > 10 * CURRENT_LIMIT)[:LISTED].tolist()
     ]
