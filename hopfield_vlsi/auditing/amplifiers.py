@@ -9,10 +9,12 @@ import numpy as np
 from hopfield_vlsi.auditing.blame import Judge, Role
 from hopfield_vlsi.auditing.curves import EXACT, Curve, best_fit
 from hopfield_vlsi.auditing.extraction import Extraction
+from hopfield_vlsi.auditing.measured import departures
 from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.auditing.rows import Term
 from hopfield_vlsi.auditing.scaling import Scaling, amplifier_swing
 from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.units import si
@@ -37,28 +39,62 @@ class AmplifierCheck(NamedTuple):
 
 
 def check_amplifiers(
-    found: Extraction, design: Circuit, scaling: Scaling, judge: Judge, tolerances: Tolerances
+    found: Extraction,
+    design: Circuit,
+    measured: MeasuredBuild | None,
+    scaling: Scaling,
+    judge: Judge,
+    tolerances: Tolerances,
 ) -> AmplifierCheck:
-    """One finding for each wrong stage. An inverter is held to the output that it inverts."""
-    outputs, leeway = found.survey.outputs.values(), tolerances.leeway(found.misfit)
-    amplifiers, inverters = {}, {}
-    for output in outputs:
+    """One finding for each wrong stage."""
+    outputs = found.survey.outputs.values()
+    complaints, shared = (
+        _against_model(found, design, measured, tolerances)
+        if measured
+        else _against_law(found, design, scaling, tolerances)
+    )
+    troubled = [output for output in outputs if output.trouble]
+    complaints |= {output: str(output.trouble) for output in troubled}
+    overridden = {*found.wiring.held, *(output.neuron for output in outputs if _is_shorted(found, output))}
+    findings = [
+        _finding(found, output, complaint)
+        for output, complaint in sorted(complaints.items(), key=lambda item: item[0].neuron or 0)
+        if output.neuron not in overridden
+        and not (output.trouble and any(_inherits(found, output, other) for other in troubled))
+    ]
+    others = [*_output_resistances(found, design, judge, tolerances), *_bridges(found, judge)]
+    return AmplifierCheck([*findings, *filter(None, others), *_opamps(found, design, tolerances)], shared)
+
+
+def _against_law(
+    found: Extraction, design: Circuit, scaling: Scaling, tolerances: Tolerances
+) -> tuple[dict[Output, str], float]:
+    """An inverter is held to the output that it inverts."""
+    amplifiers, inverters, leeway = {}, {}, tolerances.leeway(found.misfit)
+    for output in found.survey.outputs.values():
         if output.curve and output.parent:
             inverters[output] = _copy_errors(found, output, design, tolerances)
         elif output.curve:
             amplifiers[output] = _curve_errors(found, output, output.curve, design, scaling, tolerances)
     complaints, shared = _outliers(amplifiers, leeway)
-    complaints |= _outliers(inverters, max(min(leeway, tolerances.curve), tolerances.most))[0]
-    troubled = [output for output in outputs if output.trouble]
-    complaints |= {output: str(output.trouble) for output in troubled}
-    findings = [
-        _finding(found, output, complaint)
-        for output, complaint in sorted(complaints.items(), key=lambda item: item[0].neuron or 0)
-        if output.neuron not in found.wiring.held
-        and not (output.trouble and any(_inherits(found, output, other) for other in troubled))
-    ]
-    others = [*_output_resistances(found, design, judge, tolerances), *_bridges(found, judge)]
-    return AmplifierCheck([*findings, *filter(None, others), *_opamps(found, design, tolerances)], shared)
+    return complaints | _outliers(inverters, max(min(leeway, tolerances.curve), tolerances.most))[0], shared
+
+
+def _against_model(
+    found: Extraction, design: Circuit, measured: MeasuredBuild, tolerances: Tolerances
+) -> tuple[dict[Output, str], float]:
+    """Of a neuron's outputs that miss the model, the one nearest its input is named."""
+    shares = departures(found, measured, design)
+    wrong = sorted((o for o in shares if shares[o] > tolerances.curve), key=lambda output: not output.parent)
+    first = {output.neuron: output for output in wrong}.values()
+    return {o: f"is {shares[o]:.1%} of its swing from {measured.model.name}" for o in first}, 0.0
+
+
+def _is_shorted(found: Extraction, output: Output) -> bool:
+    """Whether a synapse of milliohms, which is a fault of its own, makes an output follow a row."""
+    wiring = found.wiring
+    loads = (b for node, b in wiring.resistors[output.node].items() if node in wiring.neuron_at)
+    return output.source not in wiring.drivers and any(branch.admittance > 1 for branch in loads)
 
 
 def _finding(found: Extraction, output: Output, complaint: str) -> Finding:
@@ -98,10 +134,11 @@ def _curve_errors(
 
 def _other_law(found: Extraction, output: Output, curve: Curve, tolerances: Tolerances) -> _Error | None:
     """An exact copy of another law is a mistake, however close the two are."""
-    if curve.misfit > tolerances.curve / 3:
-        u, v = found.survey.sweep.volts([found.wiring.state[output.neuron or 0], output.source]).T
-        if (other := best_fit(u, v)).misfit < EXACT:
-            return _Error(np.inf, 0.0, f"follows the {other.shape.law.name} law, not {curve.shape.law.name}")
+    if (
+        curve.misfit > tolerances.curve / 3
+        and (other := best_fit(*found.survey.transfer(output))).misfit < EXACT
+    ):
+        return _Error(np.inf, 0.0, f"follows the {other.shape.law.name} law, not {curve.shape.law.name}")
     return None
 
 
@@ -207,7 +244,7 @@ def _bridges(found: Extraction, judge: Judge) -> Iterator[Finding | None]:
 
 def _opamps(found: Extraction, design: Circuit, tolerances: Tolerances) -> Iterator[Finding]:
     wiring, sweep = found.wiring, found.survey.sweep
-    if wiring.topology == "passive":
+    if wiring.passive:
         return
     middle = len(sweep.plot.sweep) // 2
     summing, state = (sweep.volts(nodes)[middle - 2 : middle + 3] for nodes in (wiring.summing, wiring.state))

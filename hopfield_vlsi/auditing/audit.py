@@ -14,8 +14,8 @@ from hopfield_vlsi.auditing.nodes import Nodes
 from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.transient import check_transient
+from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
@@ -47,10 +47,6 @@ def audit(
         Seconds for each ngspice run.
     """
     bench, tolerances = Bench(Design.of(design), seed, chip), tolerances or Tolerances()
-    for effect in {"wire_resistance", "[neuron]"}.intersection(bench.design.effects()):
-        raise UnsupportedError(
-            f"{effect} cannot be extracted; audit against the design without it, or use verify --netlist"
-        )
     build = bench.build
     nominal = _at_rest(build.nominal, build.transient)
     found = extract_like(
@@ -60,10 +56,11 @@ def audit(
         nominal,
         *([_at_rest(bench.circuit, build.transient)] if bench.circuit is not build.nominal else []),
     ]
-    free_scale = not isinstance(bench.design.model, Circuit)
+    measured = build if isinstance(build, MeasuredBuild) else None
+    free_scale = not measured and not isinstance(bench.design.model, Circuit)
     candidates = product(circuits, _conventions(found, nominal))
     best = _closest(
-        Comparison(found, circuit, free_scale, habit, tolerances) for circuit, habit in candidates
+        Comparison(found, circuit, free_scale, habit, tolerances, measured) for circuit, habit in candidates
     )
 
     ours, theirs = build.scales, best.scaling
@@ -91,7 +88,7 @@ def _conventions(found: Extraction, design: Circuit) -> list[Convention]:
     parasitics = any(len(row.capacitors) > 1 for row in found.rows)
     loading = any(row.loading for row in found.rows)
     odd = all(p.law.low == -p.law.high for p in design.activation.populations)
-    inverting = odd and found.wiring.topology != "passive" and np.count_nonzero(design.bias_current) > 1
+    inverting = odd and not found.wiring.passive and np.count_nonzero(design.bias_current) > 1
     choices = [False, True][: 1 + parasitics], [True, False][: 1 + loading], [1, -1][: 1 + inverting]
     return [Convention(*choice) for choice in product(*choices)]
 
@@ -114,6 +111,8 @@ def _notes(comparison: Comparison, design: Design) -> Iterator[str]:
         yield "the leaks make no allowance for the slight load of bias resistors or amplifier inputs"
     if (share := comparison.parasitic_share) > 1e-9:
         yield f"parasitic capacitors add up to {100 * share:.2g}% to a node's capacitance"
+    if comparison.design.wires.resistance and not found.wires:
+        yield "the netlist's wires have no resistance, though the design allows for some"
     if (error := comparison.amplifiers.shared_error) > EXACT:
         yield f"the amplifiers all miss the design's shape, gain, swing or offset by up to {100 * error:.2g}%"
     if unseen := [node for j, node in enumerate(found.wiring.state) if j not in found.amplifiers]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from math import isclose
+from math import inf, isclose
 from typing import NamedTuple
 
 from quantiphy import Quantity
@@ -16,6 +16,9 @@ from hopfield_vlsi.verification.finding import Finding
 _UNITS = {"r": "Ohm", "c": "F", "i": "A"}
 _COMMON_VALUES = 8
 _LISTED = 6
+_MILLI = "SPICE reads M as milli, so write Meg"
+_CONTACT = 0.2
+"""A part that would have to grow by more than the inverse of this is likelier a contact than the fault."""
 
 
 class Role(NamedTuple):
@@ -102,9 +105,11 @@ class Judge:
         repeated = sum(part.value == value for part in parts) > 1
         return (
             2.5 * (not suspect.ratio or isclose(suspect.ratio, -1, rel_tol=0.01))
+            + 1.5 * (suspect.ratio == inf)
             + 2 * _joins(suspect, parts, 1)
             + any(_near(suspect, other) for other in common)
             - (repeated or value in common)
+            - 2 * (0 < suspect.ratio < _CONTACT and not _joins(suspect, parts, 1))
             + 0.5 * (bool(rounding(right)) - bool(rounding(value)))
         )
 
@@ -115,15 +120,22 @@ class Judge:
         names = " + ".join(part.name for part in parts[:_LISTED]) + " ..." * (len(parts) > _LISTED)
         if suspects and not suspects[-1].ratio:
             return role.finding(parts[-1].name, f"{names}, {role.label}: one of them is extra", True)
+        if not wanted:
+            return role.finding(self._whole(parts) or names, f"{names}, {role.label}, are extra")
         sums = f"{role.amount(total(terms))} for {role.amount(wanted)}"
         if len(parts) == 1:
             return role.finding(names, f"{names}, {role.label}, is {sums}")
         if len(suspects) > 1 and any(isclose(suspects[0].ratio, r, rel_tol=0.01) for r in (2, 0.5)):
             return self.missing(role, f"is {sums}, as if one more part like {names} belonged there")
-        instance = parts[0].instance
-        whole = {part.instance for part in parts} == {instance} and self._sizes[instance] == len(parts)
         message = f"{names}, {role.label}, come to {sums}; any of them could be at fault"
-        return role.finding(instance if instance and whole else names, message, True)
+        if role.unit == "S" and total(terms) > max(1, 1e6 * wanted):
+            message += f": {_MILLI}"
+        return role.finding(self._whole(parts) or names, message, True)
+
+    def _whole(self, parts: list[Element]) -> str:
+        """The subcircuit whose resistors these are, if there is one."""
+        instance = parts[0].instance
+        return instance * ({p.instance for p in parts} == {instance} and self._sizes[instance] == len(parts))
 
     @cached_property
     def _names(self) -> set[str]:
@@ -144,13 +156,18 @@ class Judge:
 
 
 def _suspects(terms: Sequence[Term], wanted: float, slack: float) -> list[_Suspect]:
-    """A part is extra if the rest are within `slack` without it. Only a bias can have the wrong sign."""
+    """A part is extra if the rest are within `slack` with it open or shorted.
+
+    Only a bias can have the wrong sign.
+    """
     suspects, error = [], wanted - total(terms)
     for branch, factor in terms:
         for part, admittance in branch.remedies(branch.admittance + error / factor):
             ratio = admittance / part.admittance
             if abs(admittance * factor) <= slack and abs(ratio) < 0.1:
                 ratio = 0.0
+            elif abs(admittance * factor) * slack > wanted**2 > 0 and abs(ratio) > 10 and branch.members:
+                ratio = inf
             if part.element and (ratio >= 0 or part.element.kind not in "rc" or abs(factor) != 1):
                 suspects.append(_Suspect(part.element, ratio))
     return suspects
@@ -180,13 +197,17 @@ def _accuse(role: Role, suspect: _Suspect, terms: Sequence[Term], wanted: float)
     excess = suspect.right_value and part.value / suspect.right_value - 1
     if not ratio:
         complaint = f"is an extra {written} that the design does not have"
+    elif ratio == inf:
+        complaint = f"is an extra {written} in series"
     elif suspect.is_milli:
-        complaint = f"is {written} for {right}: SPICE reads M as milli, so write Meg"
+        complaint = f"is {written} for {right}: {_MILLI}"
     elif ratio < 0:
         complaint = "has the wrong polarity"
     elif -0.75 < excess < 3:
         digits = 1 if abs(excess) >= 1e-3 else 3
         complaint = f"is {abs(excess):.{digits}%} {'high' if excess > 0 else 'low'} ({written} for {right})"
+        if isclose(ratio, 2, rel_tol=1e-3) and part.kind != "i":
+            complaint += ", or its twin in parallel is missing"
     else:
         complaint = f"is {written} for {right}"
     return role.finding(part.name, f"{part.name}, {role.label}, {complaint}")

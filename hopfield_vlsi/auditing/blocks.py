@@ -1,12 +1,14 @@
 """Cutting a large netlist into blocks of rows, because ngspice's own set-up grows faster than its input."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.spice.references import positional
 
 PARTS_PER_BLOCK = 5000
+_WORD = re.compile(r"[^\s(),]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,27 +25,37 @@ def cut(deck: Sequence[str], listing: Sequence[str], wiring: Wiring) -> tuple[Bl
 
     A small netlist is run whole. In a large one the synapses are taken out, and put back a few rows at a
     time from ngspice's flattened `listing`; but only those on voltage sources, which no load can bend.
+    Wires are shorted out in every deck, so that no amplifier is blamed for their drop.
     """
-    whole = Block(deck, range(wiring.size))
-    if len(listing) <= 2 * PARTS_PER_BLOCK:
+    wires = wiring.wires
+    whole = Block([*deck, *_straps(wiring, wires.pin)], range(wiring.size))
+    if len(listing) <= 2 * PARTS_PER_BLOCK and not wires.segments:
         return whole, [whole]
     common = (node for node, rows in wiring.feeds.items() if len(rows) > 1)
-    shed = frozenset(node for node in common if wiring.is_driven(wiring.source_of(node)[0]))
+    shed = frozenset(node for node in common if wiring.source_of(node)[0] in wiring.drivers)
     row_of = dict(_synapse_parts(wiring, shed))
+    moved = {*row_of, *(part.name for part in wires.segments), *(n for n in wiring.drawn if n[0] == "c")}
     by_row: list[list[str]] = [[] for _ in range(wiring.size)]
-    others = []
+    others = {}
     for line in listing:
-        name = line.partition(" ")[0]
-        if name in row_of and ":" not in line:  # a subcircuit's own model cannot be used outside it
-            by_row[row_of[name]].append(line)
-        elif name[0] != ".":
-            others.append(name)
-    if (shared := _without(deck, row_of, others)) is None:
+        name, *words = line.split(maxsplit=3)
+        if name not in moved or ":" in words[-1]:  # a subcircuit's own model cannot be used outside it
+            others[name] = line
+        elif name in row_of:
+            by_row[row_of[name]].append(" ".join([name, *(wires.pin.get(n, n) for n in words[:2]), words[2]]))
+    if (shared := _without(deck, moved - others.keys(), (n for n in others if n[0] != "."))) is None:
         return whole, [whole]
+    shared += _straps(wiring, {word for line in others.values() for word in _WORD.findall(line)})
     count = min(wiring.size, 1 + len(row_of) // max(PARTS_PER_BLOCK, 2 * len(others)))
     spans = (range(wiring.size * k // count, wiring.size * (k + 1) // count) for k in range(count))
     blocks = [Block([*shared, *(line for i in rows for line in by_row[i])], rows, shed) for rows in spans]
     return Block(shared, range(0), shed), blocks
+
+
+def _straps(wiring: Wiring, nodes: Container[str]) -> list[str]:
+    """A zero-volt source from each of the `nodes` that is on a wire to the start of that wire."""
+    taps = enumerate(wiring.wires.pin.items())
+    return [f"Vaudit_wire{k} {tap} {pin} 0" for k, (tap, pin) in taps if tap in nodes]
 
 
 def _without(deck: Sequence[str], unwanted: Iterable[str], wanted: Iterable[str]) -> list[str] | None:
@@ -74,8 +86,10 @@ def _without(deck: Sequence[str], unwanted: Iterable[str], wanted: Iterable[str]
 
 
 def _synapse_parts(wiring: Wiring, outputs: frozenset[str]) -> Iterator[tuple[str, int]]:
-    """Yield the name and row of each resistor on those outputs, and of capacitors inside strings of them."""
+    """Yield the name and row of each resistor on those outputs, and of capacitors on strings and wires."""
     for i, summing in enumerate(wiring.summing):
+        strays = (part for branch in wiring.capacitors[summing].values() for part in branch.elements)
+        yield from ((part.name, i) for part in strays if part.name in wiring.drawn)
         for output, branch in wiring.resistors[summing].items():
             for part in branch.elements if output in outputs else ():
                 yield part.name, i

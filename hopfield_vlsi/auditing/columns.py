@@ -62,11 +62,10 @@ def _rewired(
 def _columns(wiring: Wiring, design: Circuit) -> dict[Column, set[int]]:
     """The rows that each output should feed. An integrator inverts, so there the signs are swapped."""
     entries, columns = design.conductance.tocoo(), dict[Column, set[int]]()
-    sign = 1 if wiring.topology == "passive" else -1
     for i, j, positive in zip(
         entries.row.tolist(), entries.col.tolist(), (entries.data > 0).tolist(), strict=True
     ):
-        columns.setdefault((j, sign if positive else -sign), set()).add(i)
+        columns.setdefault((j, wiring.sign if positive else -wiring.sign), set()).add(i)
     return columns
 
 

@@ -14,6 +14,7 @@ from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.rows import Row, Term, total
 from hopfield_vlsi.auditing.scaling import Scaling, Totals, decay, infer
 from hopfield_vlsi.auditing.tolerances import Tolerances
+from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.verification.finding import Finding
@@ -38,13 +39,17 @@ class Convention(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`design` holds our own parts for the design. With `free_scale`, any valid scaling of them will do."""
+    """`design` holds our own parts for the design. With `free_scale`, any valid scaling of them will do.
+
+    With `measured`, the amplifiers are held to its neuron and not to a law.
+    """
 
     found: Extraction
     design: Circuit
     free_scale: bool
     convention: Convention
     tolerances: Tolerances
+    measured: MeasuredBuild | None
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -52,7 +57,7 @@ class Comparison:
             return Scaling.unity(self.design.size)
         rows = self.found.rows
         totals = Totals(
-            np.array([total(self._main_capacitors(row, total(row.capacitors))) for row in rows]),
+            np.array(self._capacitances),
             np.array([total(row.leak + self._loading(row)) for row in rows]),
             np.array([total(row.bias) for row in rows]),
         )
@@ -60,7 +65,9 @@ class Comparison:
 
     @cached_property
     def amplifiers(self) -> AmplifierCheck:
-        return check_amplifiers(self.found, self.design, self.scaling, self._judge, self.tolerances)
+        return check_amplifiers(
+            self.found, self.design, self.measured, self.scaling, self._judge, self.tolerances
+        )
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -68,22 +75,23 @@ class Comparison:
         found = [*self._held_inputs(), *self.amplifiers.findings]
         for i, row in enumerate(self.found.rows):
             found += filter(None, [*self._synapses(i, row), *self._node_parts(i, row, wanted)])
+        if wires := self.found.wires:
+            found += wires.findings(self.design.wires.resistance, self.tolerances)
         return found
 
     @cached_property
     def parasitic_share(self) -> float:
         """The most that parasitic capacitors add to any node."""
-        mains = (total(self._main_capacitors(row, total(row.capacitors))) for row in self.found.rows)
-        pairs = zip(self.found.rows, mains, strict=True)
+        pairs = zip(self.found.rows, self._capacitances, strict=True)
         return max((total(row.capacitors) / main - 1 for row, main in pairs if main), default=0.0)
+
+    @cached_property
+    def _capacitances(self) -> list[float]:
+        return [total(self._main_capacitors(row, total(row.capacitors))) for row in self.found.rows]
 
     @cached_property
     def _judge(self) -> Judge:
         return Judge(self.found.wiring.elements, self.tolerances)
-
-    @cached_property
-    def _passive(self) -> bool:
-        return self.found.wiring.topology == "passive"
 
     @cached_property
     def _row_siemens(self) -> Array:
@@ -92,8 +100,8 @@ class Comparison:
     def _wanted(self, scaling: Scaling) -> Totals:
         design = self.design
         strays = design.amplifier.input_capacitance + 2 * design.size * design.wires.capacitance
-        counted = self._passive and self.convention.counts_parasitics
-        loading = self._passive * scaling.siemens * abs(design.conductance).sum(axis=1)
+        counted = self.found.wiring.passive and self.convention.counts_parasitics
+        loading = self.found.wiring.passive * scaling.siemens * abs(design.conductance).sum(axis=1)
         return Totals(
             scaling.node * (design.capacitance + counted * strays),
             scaling.node * decay(design) - loading,
@@ -101,7 +109,10 @@ class Comparison:
         )
 
     def _main_capacitors(self, row: Row, farads: float) -> list[Term]:
+        """An array of unit capacitors is no parasitic, however small each one is."""
         least = 0 if self.convention.counts_parasitics else self.tolerances.parasitic * farads
+        if total(row.capacitors) > farads / 2:
+            least = min(least, max(term.value for term in row.capacitors) / 2)
         return [term for term in row.capacitors if term.value >= least]
 
     def _loading(self, row: Row) -> list[Term]:
@@ -170,12 +181,12 @@ class Comparison:
             biasing = {part for term in row.bias for part in term.branch.elements}
             leak = [t for t in loading if t.value > 0.01 * siemens and biasing.isdisjoint(t.branch.elements)]
             loading = [term for term in loading if term not in leak]
-        doubt = self.scaling.doubt * self._passive * self._row_siemens[i]
+        doubt = self.scaling.doubt * self.found.wiring.passive * self._row_siemens[i]
         if not leak or siemens < 1e-9 * self._row_siemens[i]:
             doubt += _NEGLIGIBLE * self._row_siemens[i] + judge.slack(loading)
         excess, slack = total(leak + loading) - siemens, doubt + judge.slack(leak)
         # A bias resistor that is off, or only rounded, changes the leak too, which is no second fault.
-        excuses = (bias_error / abs(volts) for volts in self._bias_supplies if self._passive)
+        excuses = (bias_error / abs(volts) for volts in self._bias_supplies if self.found.wiring.passive)
         if any(abs(abs(excess) - excuse) <= slack for excuse in excuses):
             return None
         if excess > slack and loading and (abs(excess - total(loading)) <= slack or total(loading) > siemens):

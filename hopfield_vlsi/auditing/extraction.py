@@ -1,6 +1,7 @@
 """Reading the circuit out of a netlist."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -18,17 +19,21 @@ from hopfield_vlsi.auditing.curves import EXACT, Curve
 from hopfield_vlsi.auditing.nodes import Nodes, locate
 from hopfield_vlsi.auditing.outputs import Output, Survey, survey
 from hopfield_vlsi.auditing.probing import Probe, at_rest
-from hopfield_vlsi.auditing.rows import Row, read_rows, total
+from hopfield_vlsi.auditing.reference import referenced
+from hopfield_vlsi.auditing.rows import Row, read_row, total
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.auditing.wiring import Wiring, trace
+from hopfield_vlsi.auditing.tracing import trace
+from hopfield_vlsi.auditing.wire_effects import WireEffects
+from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.model.units import si
 from hopfield_vlsi.spice.dialects import needs_pspice, translated
-from hopfield_vlsi.spice.foreign import read_deck
+from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
 from hopfield_vlsi.spice.listing import flatten
 
 _MEASURED_DIGITS = 7
@@ -49,6 +54,10 @@ class Extraction(Shown):
     @property
     def wiring(self) -> Wiring:
         return self.probe.wiring
+
+    @cached_property
+    def wires(self) -> WireEffects | None:
+        return WireEffects(self.wiring) if self.wiring.wires.pin else None
 
     @cached_property
     def amplifiers(self) -> dict[int, Curve]:
@@ -73,9 +82,13 @@ class Extraction(Shown):
         i, j, siemens = np.reshape(entries, (-1, 3)).T
         return sparse.csr_array((siemens, (i.astype(int), j.astype(int))), shape=(len(self.rows),) * 2)
 
-    @cached_property
+    @property
     def design(self) -> Design:
         """The netlist as a ``[circuit]`` design, with ideal amplifiers; see `omissions`."""
+        return Design(self.circuit, name=self.path.stem)
+
+    @cached_property
+    def circuit(self) -> Circuit:
         with located(self.path):
             for i, row in enumerate(self.rows):
                 if i not in self.amplifiers or not row.capacitors:
@@ -85,7 +98,7 @@ class Extraction(Shown):
             swing = median_low([abs(curve.swing) for curve in curves if curve.shape.saturates] or [1.0])
             gains = [c.gain * (1 if c.shape.saturates else abs(c.swing) / swing) for c in curves]
             laws = groupby(curve.shape.law.name for curve in curves)
-            circuit = Circuit(
+            return Circuit(
                 self.conductance,
                 capacitance=[total(row.capacitors) for row in self.rows],
                 leak_resistance=[1 / leak if leak > 0 else np.inf for leak in self._leaks()],
@@ -95,22 +108,22 @@ class Extraction(Shown):
                 activation=[Population(name, len(list(members))) for name, members in laws],
                 topology=self.wiring.topology,
             )
-        return Design(circuit, name=self.path.stem)
 
     @cached_property
     def omissions(self) -> list[str]:
         outputs = [output for output in self.survey.outputs.values() if output.curve]
         departure = max((self._departure(output) for output in outputs), default=0.0)
+        bent = departure > 10 * EXACT
         found = {
-            f"the outputs are up to {departure:.2%} of the swing from the design's ideal curves": departure
-            > 10 * EXACT,
+            f"the outputs are up to {departure:.2%} of the swing from the design's ideal curves": bent,
             "output resistance is left out": any(output.resistance for output in outputs),
+            "the wires' resistance is left out": self.wires,
             "resistors between two neurons' inputs are left out": any(row.bridges for row in self.rows),
         }
         return [text for text, applies in found.items() if applies]
 
     def summary(self) -> dict[str, Any]:
-        circuit: Any = self.design.model
+        circuit = self.circuit
         vectors = ("capacitance", "leak_resistance", "bias_current", "gain", "swing")
         return {
             "netlist": str(self.path),
@@ -125,17 +138,15 @@ class Extraction(Shown):
     def _leaks(self) -> list[float]:
         """Resistors from both outputs of one neuron load a passive node more than their net weight."""
         leaks = np.array([total(row.leak + row.loading) for row in self.rows])
-        if self.wiring.topology == "passive":
-            spare = [sum(map(row.siemens, row.synapses)) for row in self.rows] - abs(self.conductance).sum(
-                axis=1
-            )
-            leaks += np.where(spare > 1e-12 * abs(self.conductance).sum(axis=1), spare, 0)
+        if self.wiring.passive:
+            net = abs(self.conductance).sum(axis=1)
+            spare = [sum(map(row.siemens, row.synapses)) for row in self.rows] - net
+            leaks += np.where(spare > 1e-12 * net, spare, 0)
         return list(leaks)
 
     def _departure(self, output: Output) -> float:
-        circuit: Any = self.design.model
-        j, sweep = output.neuron or 0, self.survey.sweep
-        u, v = sweep.volts([self.wiring.state[j], output.source]).T
+        circuit, j = self.circuit, output.neuron or 0
+        u, v = self.survey.transfer(output)
         ideal = circuit.swing * self.amplifiers[j].shape.law.value(circuit.gain[j] * u)
         return float(np.abs(output.sign * v - ideal).max() / np.abs(ideal).max())
 
@@ -163,27 +174,32 @@ def extract_like(
 ) -> Extraction:
     """A `design` supplies the size and the laws, and tells a dead amplifier from a supply."""
     deck, held = at_rest(translated(read_deck(path)), without_currents=noisy)
-    digest, notes = sha256(path.read_bytes()).hexdigest(), []
-    if deck.removed:
-        notes.append(f"worked on a copy of the netlist without its {', '.join(sorted(deck.removed))}")
-    if held:
-        more = f" and {len(held) - 3} more" * (len(held) > 3)
-        state = "are held at rest, without noise or schedule" if noisy else "are held at their final values"
-        notes.append(f"the waveforms of {', '.join(held[:3])}{more} {state}")
     pspice = needs_pspice(deck)
     with located(path):
         listing, elements = flatten(deck, pspice)
-        if any(_NESTED_MULTIPLIER.search(line) for line in listing if line.count(" m=") > 1):
-            notes.append(
-                "a part has an m= inside a subcircuit with another, and ngspice applies only the outer one"
-            )
         neurons = locate(elements, nodes, design.size if design else None)
-        wiring = trace(elements, neurons, design.amplifier.output_resistance if design else 0.0)
-        probe = Probe(*cut(deck.lines, listing, wiring), wiring, pspice, timeout)
+        wiring = trace(elements, neurons, design)
+        probe = referenced(Probe(*cut(deck.lines, listing, wiring), wiring, pspice, timeout))
+        wiring = probe.wiring
         found = survey(probe, design)
         if design:
             found = replace(found, outputs=with_columns_recognised(wiring, found.outputs, design))
-        return Extraction(path, digest, probe, found, read_rows(wiring, found, tolerances), notes)
+        rows = [read_row(wiring, found, i, tolerances) for i in range(wiring.size)]
+    notes = list(_notes(deck, held, noisy, listing, wiring))
+    return Extraction(path, sha256(path.read_bytes()).hexdigest(), probe, found, rows, notes)
+
+
+def _notes(deck: SafeDeck, held: list[str], noisy: bool, listing: list[str], wiring: Wiring) -> Iterator[str]:
+    if deck.removed:
+        yield f"worked on a copy of the netlist without its {', '.join(sorted(deck.removed))}"
+    if held:
+        more = f" and {len(held) - 3} more" * (len(held) > 3)
+        state = "at rest, without noise or schedule" if noisy else "at their final values"
+        yield f"the waveforms of {', '.join(held[:3])}{more} are held {state}"
+    if any(_NESTED_MULTIPLIER.search(line) for line in listing if line.count(" m=") > 1):
+        yield "a part has an m= inside a subcircuit with another, and ngspice applies only the outer one"
+    if wiring.reference:
+        yield f"inputs and outputs are counted from a reference of {si(wiring.reference, 'V')}"
 
 
 def _measured(value: float) -> float:

@@ -1,7 +1,7 @@
 """Finding the neurons among a netlist's nodes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count, takewhile, zip_longest
 from pathlib import Path
@@ -77,22 +77,23 @@ def _guess(elements: Sequence[Element], names: _Names, size: int | None) -> str:
     """Our own name, or else the numbered family of outermost nodes that holds by far the most capacitance."""
     farads: dict[str, float] = defaultdict(float)
     for element in elements:
-        for node in element.nodes if element.kind == "c" else ():
-            for digits in re.finditer(r"\d+", node if node != GROUND else ""):
-                farads[f"{node[: digits.start()]}{{i}}{node[digits.end() :]}"] += (
-                    element.value or 0
-                ) * element.copies
+        for node in (n for n in element.nodes if n != GROUND) if element.kind == "c" else ():
+            for digits in re.finditer(r"\d+", node):
+                family = f"{node[: digits.start()]}{{i}}{node[digits.end() :]}"
+                farads[family] += (element.value or 0) * element.copies
     patterns = [p for p in sorted(farads, key=lambda p: -farads[p]) if _PATTERN.fullmatch(p)][:20]
     fitting = [p for p in patterns if (found := len(names.numbered(p))) and size in (None, found)]
     fitting = [p for p in fitting if p.count(".") == min(other.count(".") for other in fitting)]
     if "u{i}" in patterns and ("u{i}" in fitting or not fitting):
         return "u{i}"
-    # An integrator's capacitor has two ends, and either will do.
     rivals = [p for p in fitting[1:] if 0.1 < farads[p] / farads[fitting[0]] < 0.9]
     if not fitting or rivals:
         seen = f" (candidates: {', '.join(patterns[:4])})" if patterns else ""
         raise InputError(f"cannot tell which nodes are the neurons' inputs{seen}; {_REMEDY}")
-    return fitting[0]
+    # A capacitor's other end is an integrator's, where either will do, or else a stub of the ground net.
+    uses = Counter(node for element in elements for node in element.nodes)
+    ends = [p for p in fitting if farads[p] >= 0.9 * farads[fitting[0]]]
+    return max(ends, key=lambda p: sum(uses[p.format(i=i)] for i in names.numbered(p)))
 
 
 def _from_patterns(text: str, names: _Names) -> list[Neuron]:

@@ -1,7 +1,7 @@
 """The amplifier outputs that feed the synapses: whose they are, their polarity, and their curves."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -19,7 +19,6 @@ _FINEST_VOLTS, _WIDEST_VOLTS = 1e-5, 100.0
 _SCOUTING_POINTS, _CURVE_POINTS = 61, 41
 _CURVE_REACH = 3.2  # sinh(3.2) half-widths either side reach well into saturation
 _STILL_VOLTS = 1e-7
-_SEMICONDUCTORS = "dqmjz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +49,10 @@ class Survey:
     centre: Array
     unit: Array
 
+    def transfer(self, output: Output) -> Array:
+        """Return the volts of an output's neuron and of its source along the sweep, shape (2, points)."""
+        return self.sweep.volts([self.sweep.wiring.state[output.neuron or 0], output.source]).T
+
     @cached_property
     def by_source(self) -> dict[str, Output]:
         return {output.source: output for output in self.outputs.values()}
@@ -71,7 +74,7 @@ def survey(probe: Probe, design: Circuit | None) -> Survey:
     shapes = _shapes(design) if design else None
     centre, unit = _windows(scouting, [(sources[node][0], j) for node, j in live.items()], design, limit)
     sweep = probe.sweep(centre, unit, _CURVE_REACH, _CURVE_POINTS)
-    fitted, states = _fitter(), sweep.volts(wiring.state)
+    fitted, states = cache(_fitted), sweep.volts(wiring.state)  # most amplifiers have the same curve
     live = {node: j for node, j in live.items() if not follows_input(sweep, node)}
     boundaries = {node for pin in live for node in (pin, sources[pin][0])}
     outputs = {}
@@ -100,16 +103,16 @@ def follows_input(sweep: Record, node: str) -> bool:
     """Whether a node is the far end of an amplifier's input resistor, and no output."""
     wiring = sweep.wiring
     rows = wiring.feeds.get(node, [])
-    passive = len(rows) == 1 and node in wiring.devices and not wiring.is_driven(wiring.source_of(node)[0])
+    passive = len(rows) == 1 and node in wiring.devices and wiring.source_of(node)[0] not in wiring.drivers
     return passive and straight_line(sweep, node, rows[0]) is not None
 
 
 def _input_limit(wiring: Wiring, design: Circuit | None) -> float:
     """Transistors and op-amps are kept between their supplies."""
     supply = max(map(abs, wiring.supplies.values()))
-    if supply and any(element.kind in _SEMICONDUCTORS for element in wiring.elements):
+    if supply and wiring.has_semiconductors:
         return supply
-    rail = design.amplifier.rail if design and wiring.topology != "passive" else None
+    rail = design.amplifier.rail if design and not wiring.passive else None
     return rail or _WIDEST_VOLTS
 
 
@@ -120,9 +123,13 @@ def _unused_outputs(
     served = {paths.neuron(node) for node in used}
     found: dict[int | None, str] = {}
     for node in sorted(paths.nodes(), key=lambda node: node.count(".") + ("_int" in node)):
-        if paths.neuron(node) not in served and node not in wiring.neuron_at and wiring.is_driven(node):
+        if paths.neuron(node) not in served and node not in wiring.neuron_at and node in wiring.drivers:
             found.setdefault(paths.neuron(node), node)
     return list(found.values())
+
+
+def _fitted(u: tuple[float, ...], v: tuple[float, ...], shape: Shape | None) -> Curve:
+    return fit(np.array(u), np.array(v), shape) if shape else best_fit(np.array(u), np.array(v))
 
 
 def _shapes(design: Circuit) -> list[Shape]:
@@ -143,13 +150,3 @@ def _windows(
         if (steepest := min(parts, key=lambda part: part[1]))[1] < 0.4 * limit:
             centre[j], width[j] = steepest
     return centre, np.minimum(width / 2, np.maximum(limit - abs(centre), 0.1 * limit) / np.sinh(_CURVE_REACH))
-
-
-def _fitter() -> Callable[[tuple[float, ...], tuple[float, ...], Shape | None], Curve]:
-    """Most amplifiers of a netlist have the same curve, which is fitted once."""
-
-    @cache
-    def fitted(u: tuple[float, ...], v: tuple[float, ...], shape: Shape | None) -> Curve:
-        return fit(np.array(u), np.array(v), shape) if shape else best_fit(np.array(u), np.array(v))
-
-    return fitted

@@ -27,7 +27,6 @@ _WAVEFORM = re.compile(
 )
 _ARGUMENT = re.compile(r"\w+\s*=\s*\S+|(\{[^{}]*\}|'[^']*'|[^\s,]+)")
 _MULTIPLIER = re.compile(r"\bm\s*=\s*\S+", re.IGNORECASE)
-_OPTIONS = ".options filetype=binary klu vntol=1e-9 abstol=1e-12 pivrel=0.1"
 _STEPS = 100
 
 
@@ -62,8 +61,8 @@ class Record:
     block: Block
 
     def volts(self, nodes: Sequence[str]) -> Array:
-        """Shape (points, nodes)."""
-        return np.nan_to_num(self.plot.available(nodes))  # ground has no vector
+        """Counted from the reference, shape (points, nodes)."""
+        return np.nan_to_num(self.plot.available(nodes)) - self.wiring.reference  # ground has no vector
 
     def inflows(self, i: int) -> Array:
         """Return the amperes into a summing node through each of its resistors, shape (points, branches)."""
@@ -87,7 +86,7 @@ class Record:
     def injected(self) -> Array:
         """The amperes that the probes drive into each summing node, shape (points, N)."""
         through = self.plot.vectors(f"i(vaudit{i})" for i in range(self.wiring.size))
-        return -through if self.wiring.topology == "passive" else through
+        return -self.wiring.sign * through
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +105,13 @@ class Probe:
         x = f"{2 * reach / (points - 1):.17g}*(v(audit_step)+{(points + 1) / 2!r})"
         lines = ["Vaudit_step audit_step 0 -1", f"Baudit_shape audit_shape 0 v=sinh({x})"]
         for i, (plus, minus) in enumerate(self._ends):
-            lines.append(f"Vaudit{i} {plus} audit_{i} {centre[i]:.17g}")
+            lines.append(
+                f"Vaudit{i} {plus} audit_{i} {centre[i] + self.wiring.reference * self.wiring.passive:.17g}"
+            )
             lines.append(f"Eaudit{i} audit_{i} {minus} audit_shape 0 {unit[i]:.17g}")
-        return self._run(self.amplifiers, lines, f"{_OPTIONS} reltol=1e-6\n.dc Vaudit_step -{points} -1 1")
+        return self._run(
+            self.amplifiers, lines, f"{self._options} reltol=1e-6\n.dc Vaudit_step -{points} -1 1"
+        )
 
     def shake(
         self, centre: Array, amplitude: Array, hertz: Array, degrees: Array, stop: float
@@ -117,14 +120,29 @@ class Probe:
 
         Every step is backward Euler, which vendors' macromodels converge with.
         """
-        waves = np.column_stack([centre, amplitude, hertz, 0 * hertz, 0 * hertz, degrees]).tolist()
+        waves = np.column_stack(
+            [
+                centre + self.wiring.reference * self.wiring.passive,
+                amplitude,
+                hertz,
+                0 * hertz,
+                0 * hertz,
+                degrees,
+            ]
+        ).tolist()
         lines = [
             f"Vaudit{i} {plus} {minus} SIN({' '.join(map(repr, waves[i]))})"
             for i, (plus, minus) in enumerate(self._ends)
         ]
-        analysis = f"{_OPTIONS} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
+        analysis = f"{self._options} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(lambda block: self._run(block, lines, analysis, stop), self.blocks))
+
+    @property
+    def _options(self) -> str:
+        """Vendors' op-amp models do not converge as finely as behavioural sources."""
+        floors = "vntol=1e-7 abstol=1e-9" if self.wiring.has_semiconductors else "vntol=1e-9 abstol=1e-12"
+        return f".options filetype=binary klu pivrel=0.1 {floors}"
 
     @property
     def _ends(self) -> list[tuple[str, str]]:

@@ -87,6 +87,8 @@ class Audit(Shown):
             "inputs": wiring.summing,
             "parts": len(wiring.elements),
             "synapses": self.extraction.conductance.nnz,
+            "reference": wiring.reference,
+            "wire_loss": self.extraction.wires.loss if self.extraction.wires else 0.0,
             "tolerances": asdict(self.comparison.tolerances),
             "scales": self.scales and self.scales.summary(),
             "coverage": transient.coverage,

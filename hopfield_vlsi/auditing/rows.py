@@ -30,7 +30,7 @@ class Term(NamedTuple):
 
 
 def total(terms: Sequence[Term]) -> float:
-    return sum(term.factor * term.branch.admittance for term in terms)
+    return sum((term.value for term in terms), 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +53,12 @@ class Row:
         return sum(branch.admittance for _, branch in self.synapses.get(key, ()))
 
 
-def read_rows(wiring: Wiring, survey: Survey, tolerances: Tolerances) -> list[Row]:
-    return [_row(wiring, survey, i, tolerances) for i in range(wiring.size)]
-
-
-def _row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> Row:
-    summing, passive = wiring.summing[i], wiring.topology == "passive"
-    sign = 1 if passive else -1
+def read_row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> Row:
+    summing, sign = wiring.summing[i], wiring.sign
     row = Row(hidden=_hidden(survey.sweep, i))
     row.bias.extend(Term(source, sign) for source in wiring.currents[summing])
     for node, branch in wiring.capacitors[summing].items():
-        if passive or node == wiring.state[i]:
+        if wiring.passive or node == wiring.state[i]:
             row.capacitors.extend(map(Term, branch.side_by_side))
     for node, branch in wiring.resistors[summing].items():
         output = survey.outputs.get(node)
@@ -74,14 +69,13 @@ def _row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> Row:
         elif node in wiring.neuron_at:
             row.bridges.append((node, branch))
         elif node not in wiring.devices and node not in wiring.supplies and len(wiring.resistors[node]) == 1:
-            row.bias.extend(
-                Term(source, sign) for source in wiring.currents[node]
-            )  # in series with the resistor
+            # A current source in series with the resistor.
+            row.bias.extend(Term(source, sign) for source in wiring.currents[node])
         else:
             volts, slope = _far_end(wiring, survey, node, i)
             if abs(volts) > (0 if node in wiring.supplies else _OFFSET_VOLTS):
                 row.bias.append(Term(branch, sign * volts))
-            if passive and abs(1 - slope) > 1e-6:
+            if wiring.passive and abs(1 - slope) > 1e-6:
                 for part in branch.side_by_side:
                     plain = wiring.supplies.get(node) == 0 and not _is_input_resistance(wiring, part, i)
                     (row.leak if plain else row.loading).append(Term(part, 1 - slope))
@@ -115,9 +109,7 @@ def _hidden(sweep: Record, i: int) -> tuple[float, float]:
     wiring = sweep.wiring
     if i in wiring.held or not wiring.loads(wiring.summing[i]):
         return 0.0, 0.0
-    listed = sweep.inflows(i).sum(axis=1) + sum(
-        source.admittance for source in wiring.currents[wiring.summing[i]]
-    )
+    listed = sweep.inflows(i).sum(axis=1) + wiring.amperes(i)
     middle = slice(len(listed) // 4, -len(listed) // 4)
     slope, amperes = np.polyfit(
         sweep.volts([wiring.state[i]])[middle, 0], -(sweep.injected[:, i] + listed)[middle], 1
@@ -133,7 +125,6 @@ def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances) -> No
     device = max(loads, key=lambda element: element.kind in "rbgf")
     siemens = sum(branch.admittance for branch in wiring.resistors[wiring.summing[i]].values())
     least = siemens * (1e-6 if device.kind in "rbgf" else tolerances.curve)
-    sign = 1 if wiring.topology == "passive" else -1
     amperes, leak = row.hidden
     slight = least * 2 * survey.unit[i]
     if device.instance:  # a macromodel writes its input offset current as a source
@@ -141,6 +132,6 @@ def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances) -> No
         for term in [term for term in inside if abs(term.value) < min(slight, _OFFSET_AMPERES)]:
             row.bias.remove(term)
     if abs(amperes) > slight:
-        row.bias.append(Term(Branch(amperes, device), sign))
+        row.bias.append(Term(Branch(amperes, device), wiring.sign))
     if abs(leak) > least:
-        row.leak.append(Term(Branch(leak, device), sign))
+        row.leak.append(Term(Branch(leak, device), wiring.sign))

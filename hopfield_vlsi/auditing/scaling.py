@@ -83,10 +83,16 @@ def infer(
         typical = np.array([median_low(votes or [np.nan]) for votes in synapses])
         swing *= _shared_factor(by_bias / typical / swing, leeway)
         by_gain *= _shared_factor(typical * swing / by_capacitor / by_gain, leeway)
-        others = np.column_stack([by_bias / swing, by_capacitor * by_gain / swing]).tolist()
-        siemens = _elect([a + b for a, b in zip(synapses, others, strict=True)], design, tolerances)
-        loading = siemens * abs(design.conductance).sum(axis=1) * (found.wiring.topology == "passive")
-        by_leak = (totals.leak + loading) / decay(design)
+        loading = abs(design.conductance).sum(axis=1) * found.wiring.passive
+        others = np.column_stack([by_bias / swing, by_capacitor * by_gain / swing])
+        # A bias, a capacitor and a leak that agree are no accident, whereas synapses share their parameters.
+        witnesses = np.column_stack([others, totals.leak / (swing / by_gain * decay(design) - loading)])
+        agreed = np.ptp(np.log(witnesses), axis=1) < tolerances.parts
+        ballots = zip(synapses, others.tolist(), agreed, strict=True)
+        siemens = _elect(
+            [rest * (1 + sure * len(own)) + own for own, rest, sure in ballots], design, tolerances
+        )
+        by_leak = (totals.leak + siemens * loading) / decay(design)
         votes = np.column_stack([siemens * swing / by_capacitor, siemens * swing / by_leak, by_gain])
         volts = _elect(votes.tolist(), design, tolerances)
         gaps = _valid(np.abs(by_leak * volts / siemens / swing - 1) + 1e-12)
@@ -111,7 +117,7 @@ def _valid(votes: Sequence[float] | Array) -> list[float]:
 
 
 def _elect(votes: list[list[float]], design: Circuit, tolerances: Tolerances) -> Array:
-    """Where most rows of a population share a scale, one row departs from it only by a clear majority."""
+    """Where most rows of a population share a scale, a row departs from it only if all its parts do."""
 
     def support(scale: float, voters: list[float]) -> int:
         return sum(abs(vote / scale - 1) <= tolerances.parts for vote in voters)
@@ -124,6 +130,6 @@ def _elect(votes: list[list[float]], design: Circuit, tolerances: Tolerances) ->
         uniform = 2 * support(common, own) > len(rows)
         for row, scale in zip(rows, own, strict=True):
             lead = support(scale, row) - support(common, row)
-            departs = lead >= _CLEAR_MAJORITY if uniform else lead >= 0
+            departs = lead >= _CLEAR_MAJORITY and not support(common, row) if uniform else lead >= 0
             elected.append(scale if departs else common)
     return np.array(elected)

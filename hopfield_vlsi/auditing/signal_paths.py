@@ -1,6 +1,7 @@
 """Which neuron each node belongs to, by following its signal from the input to the synapses."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
@@ -57,7 +58,7 @@ class SignalPaths:
     def culprit(self, node: str, outputs: set[str]) -> str:
         """Name the part of an output's stage that is unlike its peers, or else the stage as a whole."""
         _, path = self.stage(node, outputs)
-        parts = self._around(node, outputs)
+        parts = [part for part in self._around(node, outputs) if _place(part) not in self._individual]
         rarest = min((self._peers[_signature(part)] for part in parts), default=0)
         odd = [p for p in parts if self._peers[_signature(p)] == rarest <= max(1, self._wiring.size / 4)]
         for suspects in odd, path:
@@ -76,7 +77,7 @@ class SignalPaths:
         beyond = wiring.resistors[wiring.state[j]]
         return [
             wiring.state[j],
-            *(n for n in beyond if wiring.feeds.get(n) == [j] and not wiring.is_driven(n)),
+            *(n for n in beyond if wiring.feeds.get(n) == [j] and n not in wiring.drivers),
         ]
 
     def _links(self, node: str) -> Iterator[tuple[str, tuple[Element, ...]]]:
@@ -84,14 +85,14 @@ class SignalPaths:
         wiring = self._wiring
         links: list[tuple[str, tuple[Element, ...]]]
         links = [(after, (part,)) for part in wiring.devices.get(node, []) for after in pins(part)]
-        if wiring.topology != "passive" or node not in wiring.neuron_at:
+        if not wiring.passive or node not in wiring.neuron_at:
             beyond = wiring.resistors[node].items()
             links += [(after, tuple(b.elements)) for after, b in beyond if self._can_follow(after)]
         return (link for link in links if link[0] not in wiring.supplies and link[0] not in wiring.neuron_at)
 
     def _can_follow(self, node: str) -> bool:
         """No signal reaches a source's output, or another neuron, through a resistor."""
-        return node not in self._wiring.neuron_at and not self._wiring.is_driven(node)
+        return node not in self._wiring.neuron_at and node not in self._wiring.drivers
 
     def _around(self, output: str, outputs: set[str]) -> list[Element]:
         """Every part between an output and the nodes that bound its stage."""
@@ -121,8 +122,18 @@ class SignalPaths:
         return attached
 
     @cached_property
+    def _parts(self) -> set[Element]:
+        return {part for parts in self._attached.values() for part in parts}
+
+    @cached_property
     def _peers(self) -> Counter[tuple[object, ...]]:
-        return Counter(map(_signature, {part for parts in self._attached.values() for part in parts}))
+        return Counter(map(_signature, self._parts))
+
+    @cached_property
+    def _individual(self) -> set[str]:
+        """The places at which most neurons have a value of their own, so that none is odd."""
+        counts = Counter(_place(part) for part in self._parts if self._peers[_signature(part)] == 1)
+        return {place for place, count in counts.items() if count > max(2, self._wiring.size / 2)}
 
     def _as_written(self, part: Element) -> str:
         """ngspice splits E1 with VALUE or TABLE into e1 and its helpers, be1 and ae1."""
@@ -130,6 +141,11 @@ class SignalPaths:
         whole = f"{leaf[1:2]}.{part.instance}.{leaf[1:]}" if part.instance else leaf[1:]
         split = part.kind in "ab" and any(f"{leaf[1:]}_int" in node for node in part.nodes)
         return whole if split else part.name
+
+
+def _place(part: Element) -> str:
+    """A name without the neuron's number, which comes first."""
+    return re.sub(r"\d+", "", part.name, count=1)
 
 
 def _signature(part: Element) -> tuple[object, ...]:

@@ -68,8 +68,7 @@ def check_transient(
 def _balance(found: Extraction, record: Record, i: int) -> tuple[Array, Array, Array]:
     """Return a summing node's charge, the net amperes into it, and its largest single current."""
     wiring, (amperes, siemens) = found.wiring, found.rows[i].hidden
-    sources = sum(source.admittance for source in wiring.currents[wiring.summing[i]])
-    others = sources + amperes - siemens * record.volts([wiring.state[i]])[:, 0]
+    others = wiring.amperes(i) + amperes - siemens * record.volts([wiring.state[i]])[:, 0]
     currents = np.column_stack([record.inflows(i), record.injected[:, i], others])
     return record.charges(wiring.summing[i]).sum(axis=1), currents.sum(axis=1), np.abs(currents).max(axis=1)
 

@@ -1,7 +1,5 @@
 """An audit's results as labelled sentences, for the terminal and the report alike."""
 
-from typing import Any
-
 import numpy as np
 
 from hopfield_vlsi.auditing.extraction import Extraction
@@ -32,7 +30,7 @@ def audit_facts(result: Audit) -> dict[str, str | None]:
 
 
 def extraction_facts(result: Extraction) -> dict[str, str | None]:
-    circuit: Any = result.design.model
+    circuit = result.circuit
     laws = ", ".join(dict.fromkeys(population.activation for population in circuit.activation.populations))
     return _netlist_facts(result) | {
         "synapse resistance": span(1 / np.abs(circuit.conductance.data), "Ohm"),
@@ -44,11 +42,14 @@ def extraction_facts(result: Extraction) -> dict[str, str | None]:
 
 
 def _netlist_facts(found: Extraction) -> dict[str, str | None]:
-    wiring = found.wiring
+    wiring, segments = found.wiring, len(found.wiring.wires.segments)
     return {
         "netlist": f"{found.path}, {len(wiring.elements):,} parts once flattened",
         "neurons": f"0 ({wiring.summing[0]}) to {wiring.size - 1} ({wiring.summing[-1]}), {wiring.topology}",
         "synapses": f"{found.conductance.nnz:,}",
+        "wires": f"{segments:,} segments, which take up to {_percent(found.wires.loss)} from a synapse"
+        if found.wires
+        else None,
     }
 
 

@@ -140,6 +140,7 @@ def _device(line: str, models: set[str]) -> Element:
     if count is None:
         count = next((k for k, word in enumerate(words) if word in models or "=" in word), len(words))
     count += name[0] in "fhw"  # the source whose current it senses
-    rest = " ".join(word.rpartition(":")[2] for word in words[count:])
+    rest = " ".join(words[count:])
     sensed = [node.strip() for _, inside in _SENSED.findall(rest) for node in inside.split(",")]
-    return Element(name, (*words[:count], *sensed), settings=_SENSED.sub(r"\1()", rest))
+    settings = " ".join(word.rpartition(":")[2] for word in _SENSED.sub(r"\1()", rest).split())
+    return Element(name, (*words[:count], *sensed), settings=settings)

@@ -160,6 +160,43 @@ def test_the_scales_are_recovered_in_spite_of_faults(tmp_path):
     assert scales.volts == pytest.approx(NETWORK.gain / CIRCUIT.gain)
 
 
+@pytest.mark.parametrize("spared", [0, 2])
+def test_a_row_of_wrong_synapses_is_not_taken_for_a_scale(tmp_path, spared):
+    names = [f"Rs2_{j}" for j in CIRCUIT.conductance[[2]].indices[spared:]]
+    path = Drawing(CIRCUIT, faults=dict.fromkeys(names, 1.02)).write(tmp_path / "a.cir")
+    assert blamed(audit(NETWORK, path)) == {name.lower() for name in names}
+
+
+@pytest.mark.parametrize(("units", "elements"), [(32, set()), (31, {"C3"})])
+def test_small_unit_capacitors_are_no_parasitics(tmp_path, units, elements):
+    array = "".join(f"Cu{k} sum3 0 {CIRCUIT.capacitance[3] / 32}\n" for k in range(units))
+    path = Drawing(CIRCUIT, faults={"Cm3": "missing"}, parasitics=True, extra=array).write(tmp_path / "a.cir")
+    assert blamed(audit(NETWORK, path)) == elements
+
+
+def test_a_contact_in_series_is_not_blamed_for_its_synapse(tmp_path):
+    contacts = r"^(Rs(\d)_(\d)) (\S+)", r"\1c \4 via\2\3 1.\2\3\n\1 via\2\3"
+    path = rewritten(tmp_path / "a.cir", *contacts, faults={"Rs2_3": 1.005})
+    assert blamed(audit(CIRCUIT, path)) == {"rs2_3"}
+
+
+@pytest.mark.parametrize(
+    "source", ["Vmid mid 0 1.65", "Vtop top 0 3.3\nRt top d 1k\nRu d 0 1.2k\nEmid mid 0 d mid 1e6"]
+)
+def test_a_single_supply_circuit_counts_from_its_reference(tmp_path, source):
+    def shifted(**style):
+        text = Drawing(CIRCUIT, **style).write(tmp_path / "a.cir").read_text()
+        text = re.sub(r"(?<= )0(?= )", "mid", re.sub("^V(cc|ee).*", "", text, flags=re.M))
+        text = text.replace("V(in)", "V(in,mid)").replace(".global vcc vee", f".global mid\n{source}")
+        (tmp_path / "a.cir").write_text(text)
+        return audit(NETWORK, tmp_path / "a.cir")
+
+    assert shifted().verdict == "pass"
+    faulty = shifted(faults={"Rs2_3": 1.005, "Rl1": 0.995, "Ib4": -1, "gain5": 1.005})
+    assert blamed(faulty) == {"rs2_3", "rl1", "ib4", "b.xa5.bamp"}
+    assert faulty.summary()["reference"] == pytest.approx(1.65 if "Vmid" in source else 1.8, rel=1e-5)
+
+
 def test_a_circuit_design_has_no_free_scale(tmp_path):
     path = Drawing(scaled_by_hand(NETWORK, ohms=48e3)).write(tmp_path / "a.cir")
     assert (audit(NETWORK, path).verdict, audit(CIRCUIT, path).verdict) == ("pass", "fail")

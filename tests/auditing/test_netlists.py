@@ -101,11 +101,28 @@ def test_vendor_opamps_as_integrators(tmp_path, data):
     assert [finding.element for finding in audit(design, path).findings] == ["rx"]
 
 
-def test_wire_resistance_is_refused_by_name(tmp_path):
-    design = built("passive", wire_resistance=2)
-    for intended in design, design.ideal():
-        with pytest.raises(UnsupportedError, match="wire_resistance"):
-            audit(intended, own(tmp_path, design))
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "elements"),
+    [
+        ("^$", "", []),
+        (r"^(R2_1 \S+ \S+) (\S+)", r"\1 {1.005*\2}", ["r2_1"]),
+        (r"^(R2_1 \S+ \S+) (\S+)", r"\1 1M", ["r2_1"]),
+        (r"^(Xn3 .*offset=)\S+", r"\g<1>2m", ["v.xn3.voffset"]),
+    ],
+)
+def test_transistor_neurons_are_held_to_their_model(tmp_path, pattern, replacement, elements):
+    design = load(Path(__file__).parents[2] / "circuits" / "cmos_maxcut.toml")
+    path = own(tmp_path, design)
+    path.write_text(re.sub(pattern, replacement, path.read_text(), flags=re.M))
+    result = audit(design, path)
+    assert [finding.element for finding in result.findings] == elements
+    assert (result.verdict, result.summary()["reference"]) == ("fail" if elements else "pass", 0.9)
+
+
+def test_a_neuron_of_vendor_opamps_is_healthy(tmp_path, data, monkeypatch):
+    monkeypatch.setenv("OPAMP_MODELS", str(data / "opamps"))
+    design = load(Path(__file__).parents[2] / "circuits" / "opamp_adc.toml")
+    assert audit(design, own(tmp_path, design)).verdict == "pass"
 
 
 def test_amplifiers_far_slower_than_the_design_are_inconclusive(tmp_path):

@@ -1,0 +1,33 @@
+"""Comparing a netlist's amplifiers with the measured model of a design's ``[neuron]``."""
+
+import numpy as np
+
+from hopfield_vlsi.auditing.extraction import Extraction
+from hopfield_vlsi.auditing.outputs import Output
+from hopfield_vlsi.devices.build import MeasuredBuild
+from hopfield_vlsi.devices.model import HEAVIEST_LOAD
+from hopfield_vlsi.model.circuit import Circuit
+
+
+def departures(found: Extraction, build: MeasuredBuild, chip: Circuit) -> dict[Output, float]:
+    """The share of the swing by which each output misses the model, under the load that it really has."""
+    wiring, sweep, model = found.wiring, found.survey.sweep, build.model
+    u = sweep.volts(wiring.state)
+    places = {o: (o.neuron or 0, int(o.sign < 0)) for o in found.survey.outputs.values() if o.curve}
+    siemens, fed = np.zeros((wiring.size, 2)), np.zeros((*u.shape, 2))
+    for output, (j, side) in places.items():
+        for i in wiring.feeds.get(output.node, []):
+            load = wiring.resistors[output.node][wiring.summing[i]].admittance
+            siemens[j, side] += load
+            fed[:, j, side] += load * u[:, i]
+    control = build.transient.control(build.transient.knots[-1])
+    boost = 1.0 if build.boost is None else build.boost * chip.activation.gain_factor(control)
+    x = np.clip(build.threshold + boost * (u + chip.offset), *model.inputs[[0, -1]])
+    # A shorted synapse is a fault of its own, and takes the neuron beyond its model.
+    modelled = siemens.max(axis=1) * model.load <= HEAVIEST_LOAD
+    expected = model.rest(x, siemens * modelled[:, None], fed * modelled[:, None])
+    return {
+        output: float(np.abs(sweep.volts([output.node])[:, 0] - expected[:, j, side]).max() / model.swing)
+        for output, (j, side) in places.items()
+        if modelled[j]
+    }
