@@ -13,6 +13,7 @@ from scipy import sparse
 
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.cells import Row
+from hopfield_vlsi.files.headings import without_unit
 from hopfield_vlsi.files.layout import find_table
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_SIDE, MAX_VALUES, at_most, check_shape
 from hopfield_vlsi.files.table import Table
@@ -47,6 +48,14 @@ def choose(what: str, names: Iterable[str], name: str | None, path: Path) -> str
     if len(alike := [each for each in found if each.lower() == name.lower()]) == 1:
         return alike[0]
     raise unknown(what, name, found)
+
+
+def chosen_column(table: Table, name: str, path: Path) -> Table:
+    """Return the column headed `name`, with or without the unit in its heading."""
+    labels = table.column_labels or ()
+    names = labels if name in labels else tuple(map(without_unit, labels))
+    column = names.index(choose("named column", names, name, path))
+    return table.columns(slice(column, column + 1))
 
 
 def _content(array: Any) -> Content:
@@ -130,6 +139,8 @@ def _xlsx(path: Path, name: str | None, unit: str | None) -> Content:
         filled = {
             sheet.title: sheet for sheet in sheets if any(row.pattern for row in _sheet_rows(sheet, unit))
         }
+        if name and len(filled) == 1 and name.lower() not in (sheet.title.lower() for sheet in sheets):
+            return chosen_column(find_table(_sheet_rows(filled.popitem()[1], unit), unit), name, path)
         return find_table(_sheet_rows(filled[choose("sheet", filled, name, path)], unit), unit)
 
 

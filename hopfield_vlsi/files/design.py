@@ -15,6 +15,7 @@ from hopfield_vlsi.files.schedules import read_schedule
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.text import read_text
 from hopfield_vlsi.model.activation import Population
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit, Topology
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.hardware import RESISTOR_SERIES, Hardware
@@ -48,7 +49,7 @@ def load(path: str | Path) -> Design:
     hardware = _hardware(root.section("hardware"), default.hardware)
     if isinstance(subject, Circuit):
         subject = replace(subject, topology=hardware.topology)
-    transient = _transient(root.section("transient"), default)
+    transient = _transient(root, default)
     neuron = read_neuron(root.section("neuron")) if "neuron" in root else None
     return Design(subject, transient, hardware, root.text("name", Path(path).stem), neuron)
 
@@ -74,8 +75,8 @@ def _parse(path: str | Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f'{path}: not valid TOML: {error}; a design has lines like tau = "1us", with quotes around '
-            "paths and quantities"
+            f'{path}: not valid TOML: {error}; a design has lines like tau = "1us", with straight quotes '
+            "around quantities and paths, and / between folders"
         ) from None
 
 
@@ -116,7 +117,9 @@ def _neurons(
     """Return the matrix under `key`, and the activation and those of the `vectors` that are given."""
     matrix = section.matrix(key, unit)
     size = matrix.shape[0] if matrix.ndim else None
-    values = {name: section.vector(name, vectors[name], size=size) for name in vectors if name in section}
+    values = {
+        name: _per_neuron(root, section, name, vectors[name], size) for name in vectors if name in section
+    }
     activation = _activation(section)
     if size is None:
         sizes = [] if isinstance(activation, str) else [sum(population.size for population in activation)]
@@ -126,6 +129,20 @@ def _neurons(
             check_shape((size, size))
         matrix = np.full((size, size), matrix)
     return matrix, {**values, "activation": activation}
+
+
+def _per_neuron(root: Section, section: Section, key: str, unit: str, size: int | None) -> Array:
+    """Return a vector in the neurons' order. A file may list them in another, by name or by number."""
+    vector, names = section.vector(key, unit, size=size), section.names(key, unit)
+    if not names or len(set(names)) != vector.size or "problem" in root:
+        return vector
+    kind, matrix = ("network", ("weights", "")) if "network" in root else ("circuit", ("conductance", "S"))
+    places = {name: k for k, name in enumerate(names)}
+    numberings = ([str(first + k) for k in range(vector.size)] for first in (0, 1))
+    for order in (root.section(kind).names(*matrix) or (), *numberings):
+        if len(order) == vector.size and places.keys() == set(order):
+            return vector[[places[name] for name in order]]
+    return vector
 
 
 def _activation(section: Section) -> str | list[Population]:
@@ -139,8 +156,9 @@ def _activation(section: Section) -> str | list[Population]:
     return populations or default
 
 
-def _transient(section: Section, design: Design) -> Transient:
+def _transient(root: Section, design: Design) -> Transient:
     """Return the design's own transient, with the keys that the section gives put in its place."""
+    section = root.section("transient")
     volts, amperes = ("V", "A") if isinstance(design.subject, Circuit) else ("", "")
     quantities = {"stop": "s", "noise_interval": "s", "jitter": ""}
     schedules = {"gain": "", "bias": amperes, "noise": amperes}
@@ -151,7 +169,7 @@ def _transient(section: Section, design: Design) -> Transient:
     changes |= {key: read_schedule(section, key, unit) for key, unit in schedules.items() if key in section}
     if "initial" in section:
         changes = {
-            "initial": section.vector("initial", volts, size=design.model.size),
+            "initial": _per_neuron(root, section, "initial", volts, design.model.size),
             "jitter": 0.0,
         } | changes
     with section.located():

@@ -222,6 +222,10 @@ def _stored_graph(path: str | Path) -> Any:
     if suffix_of(path) in (".mtx", ".npz", ".mat"):
         return read_matrix(path)
     values, headed = edge_values(read_table(path))
+    if values.shape[1] == 1 < len(values):
+        raise InputError(
+            f"{path}: its rows hold one number each; number the nodes, or save named ones as CSV"
+        )
     if not headed and _is_adjacency(values):
         return read_matrix(path)
     with located(path):

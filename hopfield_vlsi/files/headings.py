@@ -13,7 +13,9 @@ from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.model.arrays import Array
 
 _BRACKETED = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]")
-_LAST_WORD = re.compile(r"(?:[_/:,]|\bin |^\W*(?:\w+ )?)\s*([^\W\d_]{2,}|%)\W*$")
+_LAST_WORD = re.compile(r"(?:[_/:,] ?|\bin |^\W*(?:[^\W\d]\w* )?)([^\W\d_]{2,}|(?<=\bin )%)\W*$")
+# "Sparsity (%): 20" speaks of its own number, and not of those below.
+_OWN_VALUE = re.compile(r"[)\]] ?[:=,;]? ?[-+.]*\d[-+.,\deE]*$")
 _MID_SENTENCE = re.compile(r"\bin ([^\W\d_]{2,}) +\w")
 _FACTOR = re.compile(r"[x*\N{MULTIPLICATION SIGN}] ?\d.*|(1[eE]|10\^)[-+]?\d+ ?\D*")
 # One letter in brackets is more often a symbol or an index, as in "weights (W)" or "b[n]".
@@ -52,28 +54,31 @@ def _converted(values: Array, word: str, unit: str) -> Array:
 
 def _stated(headings: Iterable[str], unit: str) -> str | None:
     """Return the one spelling of `unit` in the headings, if there is any."""
-    found: dict[float, str] = {}
-    foreign = None
-    for heading in (normalize("NFKC", heading) for heading in headings):
-        bracketed = [word for word in _BRACKETED.findall(heading) if len(word) > 1 or word == "%"]
-        # Two capitals alone are a name, such as PA.
-        last = [word for word in _LAST_WORD.findall(heading) if not (word == heading and word.isupper())]
-        for word in bracketed + last + (_LONE_PREFIX.findall(heading) if unit else []):
-            if measures(word, unit):
-                found[quantity(f"1{word}", unit)] = word
-            elif _FACTOR.fullmatch(word):
-                raise _unclear(heading, word, unit)
-            elif word in bracketed and is_unit(word):
-                foreign = word
-        for word in _MID_SENTENCE.findall(heading):
-            if unit and measures(word, unit) and quantity(f"1{word}", unit) != 1:
-                raise _unclear(heading, word, unit)
+    words = [word for heading in headings for word in _unit_words(heading, unit)]
+    found = {quantity(f"1{word}", unit): word for word in words if measures(word, unit)}
     if len(found) > 1:
         raise InputError(f"its headings say {' and '.join(found.values())}; keep one of them")
-    if foreign and not found:
+    if words and not found:
         wanted = f"in {unit}" if unit else "pure numbers; parts with units go under [circuit]"
-        raise InputError(f"a heading says {foreign}, but these values must be {wanted}")
+        raise InputError(f"a heading says {words[0]}, but these values must be {wanted}")
     return next(iter(found.values()), None)
+
+
+def _unit_words(written: str, unit: str) -> list[str]:
+    """Return the units, of any kind, that a heading states for the numbers below it."""
+    heading = " ".join(normalize("NFKC", written).split())
+    bracketed = [word for word in _BRACKETED.findall(heading) if len(word) > 1 or word == "%"]
+    # Two capitals alone are a name, such as PA.
+    last = [word for word in _LAST_WORD.findall(heading) if not (word == heading and word.isupper())]
+    prefixes = _LONE_PREFIX.findall(heading) if unit else []
+    words = [*filter(is_unit, bracketed), *(word for word in last + prefixes if measures(word, unit))]
+    doubtful = _MID_SENTENCE.findall(heading)
+    if _OWN_VALUE.search(heading):
+        words, doubtful = [], doubtful + words
+    scaling = (w for w in doubtful if unit and measures(w, unit) and quantity(f"1{w}", unit) != 1)
+    for word in (*filter(_FACTOR.fullmatch, bracketed), *scaling):
+        raise _unclear(heading, word, unit)
+    return words
 
 
 def _unclear(heading: str, word: str, unit: str) -> InputError:

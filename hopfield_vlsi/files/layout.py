@@ -34,7 +34,8 @@ def find_table(lines: Iterable[Row], unit: str | None) -> Table:
         layout.check(row, unit)
     table = layout.with_header(layout.table(body), above)
     labels = set(table.column_labels or ())
-    titles = (" ".join(text for text in row.texts.values() if text not in labels) for row in above)
+    cells = (map(row.label, range(len(row.values))) for row in above if row.texts)
+    titles = (" ".join(cell for cell in row if cell not in labels).strip() for row in cells)
     return replace(table, titles=tuple(filter(None, titles)))
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.quantities import quantity
-from hopfield_vlsi.files.table import Table
-from hopfield_vlsi.files.tables import read_matrix, read_table, read_vector
+from hopfield_vlsi.files.table import Labels, Table
+from hopfield_vlsi.files.tables import read_matrix, read_table, read_vector, row_names
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array, whole
 
@@ -100,6 +100,10 @@ class Section:
     def vector(self, key: str, unit: str = "", default: Any = REQUIRED, size: int | None = None) -> Array:
         """Return shape (N,), or shape () for one number. A file must hold `size` values, if that is given."""
         return self._array(key, unit, default, lambda path: read_vector(path, unit, size))
+
+    def names(self, key: str, unit: str = "") -> Labels:
+        """Return what the file under `key` calls its rows, if it is a file and names them."""
+        return row_names(self.path(key), unit) if self.is_file(key) else None
 
     def table(self, key: str, default: Any = REQUIRED) -> Table:
         """Return rows of pure numbers, of any shape, from a file or inline."""

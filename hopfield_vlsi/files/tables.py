@@ -12,11 +12,11 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.containers import FORMATS, Content, choose, parse_container
+from hopfield_vlsi.files.containers import FORMATS, Content, chosen_column, parse_container
 from hopfield_vlsi.files.delimited import parse_text
-from hopfield_vlsi.files.headings import in_si, without_unit
+from hopfield_vlsi.files.headings import in_si
 from hopfield_vlsi.files.limits import check_shape
-from hopfield_vlsi.files.table import Table
+from hopfield_vlsi.files.table import Labels, Table
 from hopfield_vlsi.files.text import existing, located, read_text
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.weights import square
@@ -69,6 +69,16 @@ def read_vector(path: str | Path, unit: str | None = None, size: int | None = No
         return vector
 
 
+def row_names(path: str | Path, unit: str | None = None) -> Labels:
+    """Return the names of a matrix's rows or of a vector's entries, if the file gives any."""
+    file, name = _source(path)
+    # Only a column of decimal commas fails here once it has been read as a vector, and that has no names.
+    with suppress(InputError):
+        if isinstance(table := _content(file, name, unit), Table):
+            return table.column_labels if len(table.values) == 1 else table.row_labels or table.column_labels
+    return None
+
+
 def _source(path: str | Path) -> tuple[Path, str | None]:
     file, _, name = str(path).rpartition(":")
     with located(path):
@@ -86,16 +96,16 @@ def is_text(path: str | Path) -> bool:
     return suffix_of(path) not in FORMATS
 
 
+def _is_typed(file: Path) -> bool:
+    """Whether a person may have laid the file out, with headings and numbering."""
+    return is_text(file) or suffix_of(file) in (".xlsx", ".xlsm")
+
+
 def _content(file: Path, name: str | None, unit: str | None) -> Content:
     if not is_text(file):
         return parse_container(file, name, unit)
     table = parse_text(read_text(file), unit)
-    if name is None:
-        return table
-    labels = table.column_labels or ()
-    names = labels if name in labels else tuple(map(without_unit, labels))
-    column = names.index(choose("named column", names, name, file))
-    return table.columns(slice(column, column + 1))
+    return table if name is None else chosen_column(table, name, file)
 
 
 def _dense(content: Content) -> Table:
@@ -117,7 +127,7 @@ def _without_size_line(table: Table) -> Table | None:
 def _readings(table: Table, file: Path) -> Iterator[Table]:
     """Yield a table as it stands, and then without what is evidently numbering or its size."""
     yield table
-    if not is_text(file) and file.suffix.lower() not in (".xlsx", ".xlsm"):
+    if not _is_typed(file):
         return
     # A short run of 0, 1, 2 among other whole numbers is as likely to be data in the wrong shape.
     least = 4 if np.array_equal(table.values, table.values.round()) else 3
@@ -133,7 +143,7 @@ def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -
     unnumbered = table.without_index().without_numbered_header()
     if unnumbered.values.size < table.values.size:
         remedy = ", and delete the first row or column if it only numbers the others"
-    elif by_name and table.column_labels and table.values.shape[1] > 1 and is_text(file):
+    elif by_name and table.column_labels and table.values.shape[1] > 1 and _is_typed(file):
         remedy = f", or choose a column as {file.name}:{table.column_labels[-1]}"
     return InputError(f"it has {' x '.join(map(str, table.values.shape))} values; give {wanted}{remedy}")
 

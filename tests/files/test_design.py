@@ -192,3 +192,22 @@ def test_a_plain_design_loads_no_heavy_library(write):
     script = "import sys; from hopfield_vlsi.files.design import load; load(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
     assert not {"openpyxl", "scipy.io", "numba", "matplotlib", "sklearn"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("weights", "rows"),
+    [
+        ("0,0,0\n" * 3, "2,30\n0,10\n1,20"),
+        ("0,0,0\n" * 3, "3,30\n1,10\n2,20"),
+        (",a,b,c\na,0,0,0\nb,0,0,0\nc,0,0,0", "c,30\na,10\nb,20"),
+        ("id,x,y,z\n2,0,0,0\n0,0,0,0\n1,0,0,0", "0,20\n1,30\n2,10"),
+        ("0,0,0\n" * 3, "c,10\na,20\nb,30"),
+    ],
+)
+def test_a_vector_follows_the_neurons_by_number_or_name(write, weights, rows):
+    write(weights, "w.csv")
+    write(f"neuron,value\n{rows}", "v.csv")
+    loaded = load(
+        write('[network]\nweights = "w.csv"\nbias = "v.csv"\n[transient]\ninitial = "v.csv"', "d.toml")
+    )
+    assert loaded.model.bias.tolist() == loaded.transient.initial.tolist() == [10, 20, 30]

@@ -1,4 +1,5 @@
 import pytest
+from openpyxl import Workbook
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
@@ -40,6 +41,27 @@ def test_a_matrix_takes_its_unit_from_a_title_or_its_corner(write, text):
     assert read_matrix(write(text), "S").tolist() == [[0, 2e-6], [3e-6, 4e-6]]
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "%",
+        "%%%%%%",
+        "% weights %",
+        "# 5 %",
+        "# sparsity (%): 20",
+        "Sparsity (%),20,",
+        "# tau (us) = 1",
+        "Weights (W)",
+    ],
+)
+def test_other_words_above_a_matrix_do_not_scale_it(write, title):
+    assert read_matrix(write(f"{title}\n0,2,1\n3,4,1\n5,5,5"), "").tolist() == [
+        [0, 2, 1],
+        [3, 4, 1],
+        [5, 5, 5],
+    ]
+
+
 def test_a_schedule_has_a_unit_for_time_and_one_for_its_values(write):
     write("t (ns),I (uA)\n0,1\n5,2", "ramp.csv")
     design = write('[circuit]\nconductance = 0\ncapacitance = "1p"\n[transient]\nbias = "ramp.csv"', "d.toml")
@@ -54,6 +76,7 @@ def test_a_schedule_has_a_unit_for_time_and_one_for_its_values(write):
         ("bias (uA)", "", "must be pure numbers"),
         ("bias (x1e-6)", "A", "cannot tell whether x1e-6"),
         ("# from values in uS to S", "S", "cannot tell whether uS"),
+        ("# bias (uA): 2", "A", "cannot tell whether uA"),
         ("# (mA)\n# (uA)", "A", "say mA and uA"),
         ("bias (MA)", "A", "milli to SPICE"),
     ],
@@ -61,3 +84,11 @@ def test_a_schedule_has_a_unit_for_time_and_one_for_its_values(write):
 def test_a_wrong_or_unclear_unit_is_refused(write, heading, unit, message):
     with pytest.raises(InputError, match=rf"table\.csv: .*{message}"):
         read_vector(write(f"{heading}\n1\n2"), unit)
+
+
+def test_a_column_of_the_only_sheet_can_be_chosen(tmp_path):
+    book = Workbook()
+    for row in ["neuron", "C (pF)", "R (kOhm)"], [0, 10, 100], [1, 22, 47]:
+        book.active.append(row)
+    book.save(tmp_path / "parts.xlsx")
+    assert read_vector(tmp_path / "parts.xlsx:R", "Ohm").tolist() == [100e3, 47e3]
