@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def examples():
-    """The designs whose decks are kept. A real neuron's deck holds its device models, often somebody else's."""
+    """The designs whose decks are kept. A real neuron's deck would hold other people's device models."""
     paths = sorted((ROOT / "circuits").glob("*.toml"))
     return [path for path in paths if "neuron" not in tomllib.loads(path.read_text())]
 
