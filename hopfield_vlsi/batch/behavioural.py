@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 import numpy as np
-from numba import typeof
 
 from hopfield_vlsi.batch import wires
-from hopfield_vlsi.batch.job import Desk, Job, Rules
 from hopfield_vlsi.batch.kernel import Chip, Parts, turn_abreast, turn_alone
 from hopfield_vlsi.batch.lanes import LANES, padded, width_of, zeros
 from hopfield_vlsi.batch.neurons import CAPACITANCE, GUESS, Stages
@@ -16,14 +13,14 @@ from hopfield_vlsi.batch.packed import PACKED_NEURONS, pack_of, turn_packed
 from hopfield_vlsi.batch.runs import System, Turn
 from hopfield_vlsi.batch.synapses import (
     DENSE,
-    SPARSE,
-    STRUCTURED,
     WIRED,
     Synapses,
     best_layout,
     fixed_panels,
     laid_out,
     runs_abreast,
+    scratch_rows,
+    structured,
 )
 from hopfield_vlsi.hardware.variation import NEURON_DRAWS, places, tolerances
 from hopfield_vlsi.model.arrays import Array
@@ -32,7 +29,7 @@ from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.weights import StructuredWeights, Weights, as_sparse, synapse_count
 
-_LISTED_NEURONS = 400  # up to here, structure saves less than calling Python at every stage costs
+_LISTED_NEURONS = 64  # up to here, structure saves nothing
 _NO_SPREAD = tolerances(Hardware(), 0.0, 0)
 
 
@@ -72,7 +69,7 @@ def circuit_system(circuit: Circuit, varied: Hardware | None = None, seed: int =
 
 def _weights_as_synapses(weights: Weights) -> Synapses:
     if isinstance(weights, StructuredWeights) and weights.shape[0] > _LISTED_NEURONS:
-        return laid_out(STRUCTURED, weights.shape, *[np.zeros(0, int)] * 4)
+        return structured(weights)
     layout = best_layout(weights.shape, synapse_count(weights), shared=True)
     if layout == DENSE and isinstance(weights, np.ndarray):
         return fixed_panels(weights)
@@ -115,8 +112,8 @@ def _system(model: Network | Circuit, parts: Parts, scales: list[Array]) -> Syst
     synapses, width = parts.synapses, width_of(model.size)
     packed = len(scales) == 1 and synapses.layout == DENSE and synapses.inputs <= width <= PACKED_NEURONS // 2
     rows = PACKED_NEURONS // width if packed else 1 if parts.varied else runs_abreast(synapses, model.size)
-    worker = partial(_worker, model, parts, None if parts.varied else _fixed_matrix(parts), packed)
-    system = System(model, np.array(scales), worker, rows, uses_blas=synapses.layout == STRUCTURED)
+    worker = partial(_worker, parts, None if parts.varied else _fixed_matrix(parts), packed)
+    system = System(model, np.array(scales), worker, rows)
     # An output that is slewing keeps its error until it catches up.
     return replace(system, slack=3.0) if parts.stages.slew_rate < np.inf else system
 
@@ -145,33 +142,16 @@ def _chip(parts: Parts, matrix: Array | None, rows: int) -> Chip:
         siemens=siemens,
         matrix=matrix,
         scratch=wires.scratch_for(parts.ladders),
-        across=zeros((width + synapses.inputs) * (synapses.layout == SPARSE), LANES),
+        across=zeros(scratch_rows(synapses), LANES),
         signals=zeros(rows, 3 * width),
         currents=zeros(rows, 2 * width),
         guesses=np.zeros(1, np.int64),
     )
 
 
-def _worker(model: Network | Circuit, parts: Parts, matrix: Array | None, packed: bool, rows: int) -> Turn:
+def _worker(parts: Parts, matrix: Array | None, packed: bool, rows: int) -> Turn:
     """Set aside one thread's memory."""
     chip = _chip(parts, matrix, rows)
     if packed:
         return partial(turn_packed, pack_of(chip, rows), parts, chip)
-    if isinstance(model, Network) and parts.synapses.layout == STRUCTURED:
-        return _structured_turn(cast(StructuredWeights, model.weights), parts, chip)
     return partial(turn_alone if rows == 1 else turn_abreast, parts, chip)
-
-
-def _structured_turn(weights: StructuredWeights, parts: Parts, chip: Chip) -> Turn:
-    size, compiled = weights.shape[0], None
-
-    def turn(rules: Rules, job: Job, desks: Desk) -> bool:
-        nonlocal compiled
-        arguments = parts, chip, rules, job, desks
-        # Working out the arguments' types at every stage would cost as much as the stage.
-        compiled = compiled or turn_abreast.compile(tuple(map(typeof, arguments)))
-        if busy := compiled(*arguments):
-            chip.currents[:, :size] = weights.apply(chip.signals[:, :size])
-        return busy
-
-    return turn

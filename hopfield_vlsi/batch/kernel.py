@@ -19,7 +19,6 @@ from hopfield_vlsi.batch.neurons import (
 )
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import (
-    STRUCTURED,
     WIRED,
     Synapses,
     multiply,
@@ -82,19 +81,16 @@ def turn_alone(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) ->
 
 @kernel
 def turn_abreast(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
-    """Work on several runs of one chip until a break is due, or STRUCTURED weights must be applied."""
-    structured, panels = parts.synapses.layout == STRUCTURED, chip.neurons.shape[1] // LANES
-    for lap in range(1 if structured else laps(chip)):
+    """Work on several runs of one chip until a break is due."""
+    panels = chip.neurons.shape[1] // LANES
+    for lap in range(laps(chip)):
         busy = 0
         for row in range(len(desks.clock)):
             if _stage(parts, chip, rules, job, desk_at(desks, row), row):
                 busy = row + 1
         if not busy:
             return False
-        if not structured:
-            multiply(
-                parts.synapses, chip.matrix, chip.signals[:busy], chip.currents, chip.across, panels, lap
-            )
+        multiply(parts.synapses, chip.matrix, chip.signals[:busy], chip.currents, chip.across, panels, lap)
     return True
 
 

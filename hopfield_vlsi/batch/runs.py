@@ -3,14 +3,11 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
 from math import ceil
 from threading import Event
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from hopfield_vlsi.batch.job import GAVE_UP, Desk, Job, Rules, U, V, empty_desks
 from hopfield_vlsi.batch.lanes import padded, width_of, zeros
@@ -52,7 +49,6 @@ class System:
     rows: int = 1
     slow: int = 1
     slack: float = 30.0
-    uses_blas: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +80,7 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
         outcomes.status[chunk], outcomes.time[chunk] = job.status, job.time
 
     firsts = range(0, count, length)
-    # Each thread has a core, so BLAS must not start threads of its own; nor may they change the rounding.
-    with _blas().limit(limits=1) if system.uses_blas else nullcontext(), ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         try:
             list((pool.map if threads > 1 and len(firsts) > 1 else map)(work, firsts))
         finally:
@@ -140,9 +135,8 @@ def _run(
 
     def complete(rules: Rules, job: Job) -> Desk:
         desks, job.taken[0] = empty_desks(rows, rules, samples), 0
-        with np.errstate(over="ignore", invalid="ignore"):  # the stepper rejects such a step
-            while not (cancelled and cancelled.is_set()) and turn(rules, job, desks):
-                pass
+        while not (cancelled and cancelled.is_set()) and turn(rules, job, desks):
+            pass
         return desks
 
     if _noise_lasts(run) and run.stop is None:
@@ -190,8 +184,3 @@ def _noise_lasts(run: Transient) -> bool:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")

@@ -4,23 +4,26 @@ Runs that share a large matrix go through it side by side, as a matrix-matrix pr
 products round a run alike whatever runs are beside it, and cost nothing for those that are absent.
 """
 
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.batch.grids import factors_of, grid_product
 from hopfield_vlsi.batch.lanes import LANES, Lanes, inlined, lanes, spread, width_of, zeros
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.weights import StructuredWeights
 
 DENSE, SPARSE, WIRED, STRUCTURED = range(4)
 _CACHED_CELLS = 100_000
-_BLOCK_VALUES = 32_768
+_BLOCK_VALUES = 2**18
 
 
 class Synapses(NamedTuple):
     """The `nominal` values, and the `places` that address their mismatch.
 
     DENSE values are panels of 16 rows, each with `inputs` columns in turn. SPARSE and WIRED values are in CSR
-    order, with `starts` and `columns`. STRUCTURED weights are not here: they apply themselves, in Python.
+    order, with `starts` and `columns`. STRUCTURED values are the factors for a grid of side `inputs`.
     """
 
     layout: int
@@ -38,11 +41,9 @@ def best_layout(shape: tuple[int, int], count: int, shared: bool) -> int:
 
 def runs_abreast(synapses: Synapses, size: int) -> int:
     """Return how many runs that share the synapses are best taken side by side."""
-    if synapses.layout == WIRED or (synapses.layout == DENSE and len(synapses.nominal) < _CACHED_CELLS):
+    if synapses.layout != SPARSE and (synapses.layout != DENSE or len(synapses.nominal) < _CACHED_CELLS):
         return 1
-    if synapses.layout == STRUCTURED:
-        return max(1, min(_BLOCK_VALUES // size, 8 * LANES))
-    return max(1, min(8 * _BLOCK_VALUES // size, LANES))
+    return max(1, min(_BLOCK_VALUES // size, LANES))
 
 
 def laid_out(layout: int, shape: tuple[int, int], *entries: Array) -> Synapses:
@@ -70,6 +71,18 @@ def fixed_panels(matrix: Array) -> Synapses:
     return empty
 
 
+def structured(weights: StructuredWeights) -> Synapses:
+    none = np.zeros(0, np.uint32)
+    return Synapses(STRUCTURED, isqrt(weights.shape[0]), factors_of(weights), none, none, none)
+
+
+def scratch_rows(synapses: Synapses) -> int:
+    """Return how many vectors a product needs to work in."""
+    if synapses.layout == STRUCTURED:
+        return len(synapses.nominal) // synapses.inputs
+    return len(synapses.starts) + synapses.inputs if synapses.layout == SPARSE else 0
+
+
 @inlined
 def multiply(
     synapses: Synapses, matrix: Array, signals: Array, currents: Array, across: Array, panels: int, lap: int
@@ -77,6 +90,9 @@ def multiply(
     """Turn each row of `signals` into the first `panels` of a row of `currents`."""
     if synapses.layout == SPARSE:
         _sparse_product(synapses, matrix, signals, currents, across)
+        return
+    if synapses.layout == STRUCTURED:
+        grid_product(matrix, synapses.inputs, signals[0], currents[0], across)
         return
     cells, sums, inputs = lanes(matrix), lanes(currents), synapses.inputs
     for k in range(panels):

@@ -10,6 +10,7 @@ from scipy import sparse, stats
 from hopfield_vlsi.batch import engine
 from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
 from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.presets import PRESETS
 from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.circuit import Circuit
@@ -19,6 +20,7 @@ from hopfield_vlsi.model.laws import LAWS
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.weights import StructuredWeights
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.tsp import TSP
 
@@ -163,12 +165,25 @@ def test_populations_schedules_and_noise():
 
 
 @pytest.mark.usefixtures("kernel_only")
-def test_structured_weights_are_applied_and_never_listed(monkeypatch):
-    problem = TSP(np.random.default_rng(0).random((21, 2)))
+@pytest.mark.parametrize(("cities", "one_way"), [(9, False), (16, False), (21, True)])
+def test_structured_weights_are_applied_and_never_listed(monkeypatch, cities, one_way):
+    roads = np.random.default_rng(0).random((cities, cities)) * (1 - np.eye(cities))
+    problem = TSP(distances=roads if one_way else roads + roads.T)
     design = Design(problem, replace(problem.transient, stop=3e-6))
     expected = reference(design, trial=1)
     monkeypatch.setattr(type(problem.network.weights), "tocsr", lambda _: pytest.fail("listed"))
     assert engine.run_trials(design, range(3), seed=2).outputs[1] == pytest.approx(expected, abs=TOLERANCE)
+
+
+def test_a_structure_that_is_no_grid_is_refused():
+    class Ring(StructuredWeights):
+        shape, nnz, tocsr = (70, 70), 70, None
+
+        def apply(self, v):
+            return np.roll(v, 1, axis=-1)
+
+    with pytest.raises(UnsupportedError, match="Ring"):
+        engine.run_trials(Design(Network(Ring())), range(1))
 
 
 def test_a_racing_converter_ends_on_the_reference_bits():
