@@ -20,6 +20,7 @@ from .files.cities import read_tsp as read_tsp
 from .files.design import load as load
 from .files.edges import read_graph as read_graph
 from .files.edges import read_ising as read_ising
+from .files.edges import read_named_graph as read_named_graph
 from .files.edges import read_qubo as read_qubo
 from .files.learners import load_model as load_model
 from .files.learners import save_model as save_model

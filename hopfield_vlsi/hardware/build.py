@@ -14,6 +14,7 @@ from hopfield_vlsi.model.circuit import Amplifier, Circuit, Wires
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.transient import Transient
 
+MAX_NEURONS = 20_000
 MAX_WIRED_SYNAPSES = 300_000
 
 
@@ -47,6 +48,11 @@ def build(design: Design | Subject) -> Build:
     if design.neuron:
         raise UnsupportedError("this job needs behavioural amplifiers; remove [neuron] from the design")
     model, hardware = design.model, design.hardware
+    if model.size > MAX_NEURONS:
+        raise UnsupportedError(
+            f"a circuit may have {MAX_NEURONS:,} neurons, and this one has {model.size:,}; "
+            "run it as a [network] on ideal hardware, with the ode or fast engine"
+        )
     notes = []
     if isinstance(model, Circuit):
         check_given_parts(model, design)

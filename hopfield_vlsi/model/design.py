@@ -12,6 +12,7 @@ from hopfield_vlsi.model.problem import Problem
 from hopfield_vlsi.model.transient import Transient
 
 Subject = Network | Circuit | Problem
+MAX_GAIN = 1e12
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -58,6 +59,10 @@ class Design:
             neuron=neuron,
         )
         self.transient.check(self.model.size)
+        if (gain := self.model.gain.max()) > MAX_GAIN:
+            raise InputError(
+                f"gain is {gain:g} and the limit is {MAX_GAIN:g}; a gain of 1e4 is already a step"
+            )
 
     @classmethod
     def of(cls, given: "Design | Subject") -> "Design":

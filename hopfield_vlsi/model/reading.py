@@ -13,7 +13,6 @@ from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 
 _CYCLES = 3
-_SUSTAINED = 0.8  # of the amplitude must be left, from the third quarter of the run to the fourth
 _SHOWN = 100
 
 
@@ -27,6 +26,8 @@ class Reading:
     answer: Answer | None
     oscillation: float | None
     full_scale: Array
+    on_threshold: Mask
+    """Outputs that rest on their threshold, or are closing in on it. Their bits mean nothing."""
 
     def agrees_with(self, other: "Reading") -> bool:
         """Whether two runs give the same answer or, unsettled, end or oscillate alike."""
@@ -48,7 +49,9 @@ class Reading:
         if self.bits is None:
             return "not settled, so no bits are read"
         if self.answer is None:
-            text = "bits " + "".join("01"[bit] for bit in self.bits[: _SHOWN + 1].tolist())
+            text = "bits " + "".join(
+                "?" if bit is None else str(bit) for bit in self._decided_bits()[: _SHOWN + 1]
+            )
         elif not self.answer.valid:
             text = f"invalid: {self.answer.reason}"
         else:
@@ -62,15 +65,20 @@ class Reading:
             "final_outputs": self.final_outputs.tolist(),
             "settled": self.bits is not None,
             "settling_time": self.settling_time,
-            "bits": None if self.bits is None else self.bits.astype(int).tolist(),
+            "bits": None if self.bits is None else self._decided_bits(),
             "answer": self.answer and self.answer.summary(),
             "oscillation_frequency": self.oscillation,
         }
+
+    def _decided_bits(self) -> list[int | None]:
+        return np.where(self.on_threshold, np.array(None), np.asarray(self.bits, dtype=int)).tolist()
 
 
 def read(design: Design, waves: Trajectory) -> Reading:
     """Read waveforms that are in the design's own units."""
     model, final = design.model, waves.final_outputs
+    earlier = waves.v[np.searchsorted(waves.t, 0.75 * waves.t[-1], "right") - 1]
+    threshold = swing_of(model) * model.activation.midpoint
     return Reading(
         final_outputs=final,
         settling_time=waves.settling_time,
@@ -78,17 +86,21 @@ def read(design: Design, waves: Trajectory) -> Reading:
         answer=design.problem.decode(final, waves.settled) if design.problem else None,
         oscillation=None if waves.settled else oscillation(waves),
         full_scale=np.maximum(swing_of(model), np.abs(final)),
+        on_threshold=np.abs(final - threshold) <= np.abs(final - earlier).clip(1e-12, BAND * swing_of(model)),
     )
 
 
-def oscillation(waves: Trajectory) -> float | None:
-    """Return the frequency of the widest output's swing over the second half of a run, if it is regular."""
+def oscillation(waves: Trajectory, sustained: float = 0.8) -> float | None:
+    """Return the frequency of the widest output's swing over the second half of a run, if it is regular.
+
+    The share `sustained` of its amplitude must be left in the last quarter.
+    """
     late = waves.t >= waves.t[-1] / 2
     t, v = waves.t[late], waves.v[late]
     signal = v[:, np.ptp(v, axis=0).argmax()]
     signal = signal - (signal.max() + signal.min()) / 2
     rising = np.flatnonzero((signal[:-1] < 0) & (signal[1:] >= 0))
-    if len(rising) <= _CYCLES or np.ptp(signal[t >= 0.75 * t[-1]]) < _SUSTAINED * np.ptp(signal):
+    if len(rising) <= _CYCLES or np.ptp(signal[t >= 0.75 * t[-1]]) < sustained * np.ptp(signal):
         return None
     crossings = t[rising] - signal[rising] * np.diff(t)[rising] / np.diff(signal)[rising]
     periods = np.diff(crossings)

@@ -9,6 +9,8 @@ from scipy import sparse
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, numbers
 
+MAX_NEURONS = 250_000
+
 
 class StructuredWeights(ABC):
     """A matrix that is cheaper to apply than to store."""
@@ -42,6 +44,8 @@ def square(name: str, given: Any) -> Weights:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.shape[0] == 0:
         shape = " x ".join(map(str, matrix.shape))
         raise InputError(f"{name} is {shape}; give a square matrix, one row and one column per neuron")
+    if matrix.shape[0] > MAX_NEURONS:
+        raise InputError(f"{name} has {matrix.shape[0]:,} neurons and the limit is {MAX_NEURONS:,}")
     if not sparse.issparse(matrix):
         return matrix
     entries = sparse.coo_array(matrix)

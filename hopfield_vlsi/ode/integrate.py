@@ -1,27 +1,22 @@
 """Integration with ``solve_ivp``, restarted wherever a schedule bends."""
 
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.integrate import OdeSolution, solve_ivp
+from scipy.integrate import OdeSolution
 
-from hopfield_vlsi.errors import InputError, SimulatorError
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.reading import oscillation
 from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.ode.system import System, dense_jacobian
+from hopfield_vlsi.ode.solver import solve_stretch
+from hopfield_vlsi.ode.system import System
 
 REFERENCE_RTOL = 1e-9
-_STIFF_STEPS = 150  # explicit steps a stretch may cost for stability alone
-_DENSE_STATES = 700  # up to here a dense factorisation is the quicker
-_FILL_IN_COST = 1000
 _KEPT_VALUES = 100_000  # of each stretch's waveforms; the rest is thinned
 _POINTS_PER_STEP = 6
-_SMOOTH_STATES = 1000
-_DIVERGED = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,21 +52,13 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
     while t < stop:
         end = _stretch_end(t, stop, tau, knots)
         bounds = [t, *knots[(t < knots) & (knots < end * (1 - 1e-12))], end]
-        method = _method(system, t, y, (end - t) / (len(bounds) - 1))
-        # DOP853 takes steps too long to plot or to read a frequency from.
-        smooth = method["method"] == "DOP853" and len(y) <= _SMOOTH_STATES
-        options = method | {"rtol": rtol, "atol": atol, "dense_output": dense or smooth}
-        solved = []
-        for span in pairwise(bounds):
-            solved.append(_solve(system, span, y, options))
-            y = solved[-1].y[:, -1]
-            if dense:
-                steps += list(solved[-1].sol.ts[1:])
-                interpolants += solved[-1].sol.interpolants
+        solved, smooth = solve_stretch(system, bounds, y, {"rtol": rtol, "atol": atol}, dense)
+        t, y = end, solved[-1].y[:, -1]
+        for each in solved if dense else ():
+            steps += list(each.sol.ts[1:])
+            interpolants += each.sol.interpolants
         pieces.append(_observed(system, solved, smooth))
-        t = end
-        resting = run.stop is None and t > knots[-1]
-        if resting and settling_time(model, run, *_joined(pieces), FINAL_BAND) is not None:
+        if run.stop is None and t > knots[-1] and _is_over(system, *_joined(pieces)):
             break
     waves = _joined(pieces)
     trajectory = Trajectory(*waves, settling_time(model, run, *waves))
@@ -93,41 +80,13 @@ def _stretch_end(t: float, stop: float, tau: float, knots: Array) -> float:
     return stop if end > stop - tau else end
 
 
-def _method(system: System, t: float, y: Array, span: float) -> dict[str, Any]:
-    """Go implicit, with the analytic Jacobian, where stability rather than accuracy would set the step."""
-    # A large crossbar's factors fill in, so only poles and wires far faster than its neurons repay them.
-    fills_in = len(y) > _DENSE_STATES and len(y) == system.model.size
-    if _fastest_rate(system, t, y) * span < _STIFF_STEPS * (_FILL_IN_COST if fills_in else 1):
-        return {"method": "DOP853"}
-    if len(y) > _DENSE_STATES:
-        return {"method": "BDF", "jac": system.jacobian}
-    return {"method": "LSODA", "jac": partial(dense_jacobian, system)}
-
-
-def _fastest_rate(system: System, t: float, y: Array) -> float:
-    """Estimate the Jacobian's spectral radius by a few rounds of power iteration on differences."""
-    nudge = 1e-9 * max(np.abs(y).max(), 1 / system.model.gain.max())
-    direction, rate, growth = np.cos(np.arange(len(y)) ** 2), system.rate(t, y), []
-    for _ in range(8):
-        direction = (system.rate(t, y + nudge * direction) - rate) / nudge
-        growth.append(np.abs(direction).max())
-        if growth[-1] == 0:
-            return 0.0
-        direction /= growth[-1]
-    return float(np.exp(np.mean(np.log(growth[2:]))))
-
-
-def _solve(system: System, span: tuple[float, float], y: Array, options: dict[str, Any]) -> Any:
-    with np.errstate(over="ignore", invalid="ignore"):
-        solved = solve_ivp(system.rate, span, y, **options)
-    if not np.abs(solved.y[:, -1]).max() < _DIVERGED:
-        raise InputError(
-            f"the network grows without bound by t = {solved.t[-1]:.3g} s; "
-            "use a saturating activation or a rail, or lower the gain"
-        )
-    if not solved.success:
-        raise SimulatorError(f"the ODE solver stopped at t = {solved.t[-1]:.6g} s: {solved.message}")
-    return solved
+def _is_over(system: System, t: Array, u: Array, v: Array) -> bool:
+    """Whether the outputs rest, or have long been on a limit cycle."""
+    model, run = system.model, system.transient
+    if settling_time(model, run, t, u, v, FINAL_BAND) is not None:
+        return True
+    long = t[-1] > 2 * run.knots[-1] + PATIENCE / 10 * model.time_constants.max()
+    return long and oscillation(Trajectory(t, u, v, None), sustained=0.995) is not None
 
 
 def _observed(system: System, solved: list[Any], smooth: bool) -> tuple[Array, Array, Array]:

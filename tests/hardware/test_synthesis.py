@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from benchmarks.designs import dense, random_design
 from hopfield_vlsi import (
@@ -37,6 +38,7 @@ def test_parts_are_sensible_and_realise_the_network(seed):
     ("design", "message"),
     [
         (Design(Network(1, leak=0)), "no leak.*virtual-ground"),
+        (Design(Network(sparse.eye_array(30_000))), "may have 20,000 neurons"),
         (Design(Network(1, tau=1e-16)), "would need .* F.*change tau"),
         (Design(Network([[1, 1e-200], [0, 0]])), r"weights\[0\]\[1\] would need"),
         (Design(Circuit(1e-5, 1e-12), hardware=Hardware(unit_resistance=1e3)), "used as given"),

@@ -80,6 +80,8 @@ def test_a_design_that_has_run_still_pickles():
         (lambda: Network(sparse.csr_array([[0, 1], [np.inf, 0]])), r"weights\[1\]\[0\] is inf"),
         (lambda: Network([[0, 1, 2], [1, 0, 2]]), "2 x 3; give a square"),
         (lambda: Network([[0, 1], [1]]), "rows of equal length"),
+        (lambda: Network(sparse.eye_array(10**6)), "limit is 250,000"),
+        (lambda: Design(Network(1, gain=1e300)), "limit is 1e.12"),
         (lambda: Network([[1j]]), "real numbers"),
         (lambda: Network(np.eye(2), [1, 2, 3]), "bias has 3 values for 2 neurons"),
         (lambda: Network(1, tau=0), "tau is 0; give a positive"),

@@ -35,3 +35,14 @@ def test_an_oscillator_gives_its_frequency_and_no_bits():
     reading = run(Network([[1.02, -3], [3, 1.02]], tau=1), [0.2, 0], stop=200)
     assert reading.bits is None
     assert reading.oscillation == pytest.approx(3 / 1.02 / (2 * np.pi), rel=1e-2)
+
+
+def test_an_output_that_decays_onto_its_threshold_has_no_bit():
+    reading = run(Network(np.zeros((3, 3)), bias=[0, 1e-3, -1]), 0.1)
+    assert reading.summary()["bits"] == [None, 1, 0]
+    assert reading.describe() == "bits ?10"
+
+
+def test_a_limit_cycle_ends_a_run_early_and_a_slow_spiral_does_not():
+    assert simulate(Network([[2, -3], [3, 2]], tau=1)).t[-1] < 60
+    assert run(Network([[0.95, -3], [3, 0.95]], tau=1), [0.5, 0]).bits is not None

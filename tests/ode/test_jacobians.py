@@ -30,3 +30,9 @@ def test_a_stiff_network_takes_few_steps():
     waves = simulate(Design(Network([[0, 0], [1, 0]], 0.5, tau=[1, 1e-7]), Transient(0.0, 10)))
     assert len(waves.t) < 2000
     assert waves.u[-1, 1] == pytest.approx(0.5 + np.tanh(0.5 * (1 - np.exp(-10))), abs=1e-5)
+
+
+def test_stiffness_that_sets_in_midway_is_caught():
+    waves = simulate(Design(Network(-1, 0.25, gain=1e7, tau=1), Transient(1.0, 5)))
+    assert len(waves.t) < 3000
+    assert waves.final_outputs == pytest.approx([0.25], abs=1e-5)
