@@ -72,10 +72,10 @@ def time_case(case, seed, scratch):
         return text.replace("{size}", str(size))
 
     warm = prepared(sizes[0])
-    measure(COMMAND, *filled(line, sizes[0]).split(), folder=warm)  # compiles and caches the kernels
     for size in sizes:
         folder = prepared(size)
-        command = measure(COMMAND, *filled(line, size).split(), "--json", folder=folder)
+        repeats = 1 if write is inputs.neuron else 2  # the first run may compile a kernel
+        command = measure(COMMAND, *filled(line, size).split(), "--json", folder=folder, repeats=repeats)
         same = prepared(size) if write is inputs.neuron else folder  # a model would be found in the cache
         script = CALL.format(
             warm=str(warm), first=filled(call, sizes[0]), folder=str(same), call=filled(call, size)

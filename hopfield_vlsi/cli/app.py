@@ -1,5 +1,7 @@
 """The ``hopfield-vlsi`` command. Each subcommand loads only when it is run."""
 
+import atexit
+import gc
 import json
 import os
 import shlex
@@ -68,6 +70,9 @@ def _refuse(message: str, status: int, arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # Loading SciPy and Numba makes many objects and no garbage; sweeping them costs a tenth of a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Leaving by an exception lets ngspice be stopped and scratch files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

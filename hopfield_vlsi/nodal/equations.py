@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.model.arrays import Array
@@ -51,7 +50,7 @@ class Equations:
         free = np.isnan(volts)
         if free.any():
             rows = mesh.conductance[free]
-            volts[free] = splu(rows[:, free].tocsc()).solve(-(rows[:, ~free] @ volts[~free]))
+            volts[free] = sparse.linalg.splu(rows[:, free].tocsc()).solve(-(rows[:, ~free] @ volts[~free]))
         return self.states @ volts
 
 
@@ -139,5 +138,7 @@ def _resistive_nodes(
             f"output_resistance is modelled up to {MAX_RESISTIVE_NODES:,} amplifier outputs, "
             f"and this circuit has {balance.shape[0]:,}"
         )
-    solved = splu((balance @ mesh.conductance @ spread).tocsc()).solve((balance @ excess).toarray())
+    solved = sparse.linalg.splu((balance @ mesh.conductance @ spread).tocsc()).solve(
+        (balance @ excess).toarray()
+    )
     return spread @ sparse.csr_array(solved)

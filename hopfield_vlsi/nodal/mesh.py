@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
@@ -127,7 +126,9 @@ def _follow_lines(pins: Array, taps: Array, line: Array, position: Array) -> tup
 
 def _seen_from_ports(conductance: sparse.csr_array, ports: int) -> sparse.csr_array:
     """Eliminate every node after the first `ports`: the Schur complement, by one sparse factorisation."""
-    inner = splu(conductance[ports:, ports:].tocsc(), "MMD_AT_PLUS_A", options={"SymmetricMode": True})
+    inner = sparse.linalg.splu(
+        conductance[ports:, ports:].tocsc(), "MMD_AT_PLUS_A", options={"SymmetricMode": True}
+    )
     coupling = conductance[ports:, :ports].tocsc()
     reduced = conductance[:ports, :ports].toarray()
     for start in range(0, ports, _SOLVE_BLOCK):

@@ -8,7 +8,7 @@ from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
-from scipy.integrate import solve_ivp
+import scipy  # its integrate loads on first use, which many commands never reach
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.arrays import Array
@@ -82,9 +82,9 @@ def _fastest_rate(system: System, t: float, y: Array) -> float:
 def _solve(rate: Rate, span: tuple[float, float], y: Array, options: dict[str, Any]) -> Any:
     with (
         np.errstate(over="ignore", invalid="ignore"),
-        warnings.catch_warnings(action="ignore", category=UserWarning),
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # failures are raised below
     ):
-        solved = solve_ivp(rate, span, y, **options)  # a failure is raised below, not warned of
+        solved = scipy.integrate.solve_ivp(rate, span, y, **options)
     if not np.abs(solved.y[:, -1]).max() < _DIVERGED:
         raise InputError(
             f"the network grows without bound by t = {solved.t[-1]:.3g} s; "

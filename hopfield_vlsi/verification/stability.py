@@ -1,5 +1,6 @@
 """Poles of the linearised circuit, and the amplifier bandwidth that keeps it from oscillating."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -88,31 +89,33 @@ def bandwidth_needed(design: Design, ideal: Trajectory) -> float | None:
     steepest = int((gain * model.activation.slope(gain * ideal.u)).sum(axis=1).argmax())
     hardware = design.hardware.nominal().without("slew_rate", "rail")
 
-    def growing(bandwidth: float, delay: float | None = hardware.inverter_delay) -> Array:
-        parts = build(
-            replace(design, hardware=replace(hardware, amplifier_bandwidth=bandwidth, inverter_delay=delay))
-        )
-        equations, counts = equations_of(parts.nominal, lumped=True), []
-        for k in sorted({0, steepest, len(ideal.t) - 1}):
+    def growing(bandwidth: float, delay: float | None = hardware.inverter_delay) -> Iterator[int]:
+        amplifiers = replace(hardware, amplifier_bandwidth=bandwidth, inverter_delay=delay)
+        parts = build(replace(design, hardware=amplifiers))
+        equations = equations_of(parts.nominal, lumped=True)
+        for k in dict.fromkeys([steepest, 0, len(ideal.t) - 1]):
             held = Transient(ideal.u[k] * parts.scales.volts, gain=Schedule.constant(control[k]))
             system = PartsSystem(equations, held)
-            counts.append(len(_oscillating(_poles(system, 0.0, system.start))))
-        return np.array(counts)
+            yield len(_oscillating(_poles(system, 0.0, system.start)))
 
-    fast = 1e6 / model.time_constants.min()
-    inherent = growing(fast, None)
-    if hardware.inverter_delay and np.any(growing(fast) > inherent):
+    unit = 1 / model.time_constants.min()
+    inherent = list(growing(1e6 * unit, None))
+
+    def too_slow(bandwidth: float) -> bool:
+        return any(count > allowed for count, allowed in zip(growing(bandwidth), inherent, strict=True))
+
+    # Effects are not monotonic, so come down from a bandwidth that is enough rather than bisect the range.
+    enough, step = next((hertz for hertz in (100 * unit, 1e6 * unit) if not too_slow(hertz)), None), 10.0
+    if enough is None:
         return None
-    # Effects are not monotonic, so come down from above rather than bisect the whole range.
-    step = 10.0
     while step > 1.2:
-        if fast < 1e-3 / model.time_constants.max():
+        if enough < 1e-3 / model.time_constants.max():
             return 0.0
-        if np.any(growing(fast / step) > inherent):
+        if too_slow(enough / step):
             step **= 0.5
         else:
-            fast /= step
-    return float(f"{BANDWIDTH_MARGIN * fast:.2g}")
+            enough /= step
+    return float(f"{BANDWIDTH_MARGIN * enough:.2g}")
 
 
 def _poles(system: System, t: float, y: Array) -> Array:
