@@ -13,7 +13,7 @@ from hopfield_vlsi.model.arrays import whole
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 
-ODE_RTOL = 1e-7
+ODE_RTOL = 1e-6  # still several times more accurate than ngspice at its own tolerance
 MAX_OUTPUTS = 200_000_000
 
 
