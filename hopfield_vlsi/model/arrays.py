@@ -1,5 +1,6 @@
 """Checks that turn what users pass into read-only float arrays."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -26,8 +27,8 @@ def numbers(name: str, values: ArrayLike, sign: Sign = "any") -> Array:
         wrong |= array <= 0 if sign == "positive" else array < 0
     if wrong.any():
         index = tuple(np.argwhere(wrong)[0])
-        place = name + "".join(f"[{i}]" for i in index)
-        raise InputError(f"{place} is {array[index]:g}; give a {'finite' if sign == 'any' else sign} number")
+        wanted = "finite" if sign == "any" else sign
+        raise InputError(f"{entry(name, index)} is {array[index]:g}; give a {wanted} number")
     array.flags.writeable = False
     return array
 
@@ -38,9 +39,14 @@ def per_neuron(name: str, values: ArrayLike, size: int, sign: Sign = "any") -> A
     if array.ndim == 0:
         return np.broadcast_to(array, size)
     if array.size != size or max(array.shape) != size:
-        found = " x ".join(map(str, array.shape))
+        found = dimensions(array.shape)
         raise InputError(f"{name} has {found} values for {size} neurons; give one number, or one per neuron")
     return array.reshape(size)
+
+
+def single(name: str, value: ArrayLike, sign: Sign = "any") -> float:
+    """Return one number, which may come in a list of one."""
+    return float(per_neuron(name, value, 1, sign)[0])
 
 
 def whole(name: str, value: object, least: int = 0) -> int:
@@ -48,6 +54,16 @@ def whole(name: str, value: object, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise InputError(f"{name} is {value!r}; give a whole number of at least {least}")
     return int(value)
+
+
+def entry(name: str, index: Iterable[int]) -> str:
+    """Return, for example, ``weights[2][5]``."""
+    return name + "".join(f"[{i}]" for i in index)
+
+
+def dimensions(shape: Iterable[int]) -> str:
+    """Return, for example, ``3 x 4``."""
+    return " x ".join(map(str, shape))
 
 
 def assign(frozen: object, **fields: object) -> None:

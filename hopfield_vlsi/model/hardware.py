@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, get_args
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Sign, assign, per_neuron, whole
+from hopfield_vlsi.model.arrays import Sign, assign, single, whole
 from hopfield_vlsi.model.circuit import Topology
 
 RESISTOR_SERIES = ("E6", "E12", "E24", "E48", "E96", "E192")
@@ -66,7 +66,7 @@ class Hardware:
         for key in fields(self):
             value = getattr(self, key.name)
             if "sign" in key.metadata and not (value is None and key.default is None):
-                assign(self, **{key.name: float(per_neuron(key.name, value, 1, key.metadata["sign"])[0])})
+                assign(self, **{key.name: single(key.name, value, key.metadata["sign"])})
         if self.topology not in get_args(Topology):
             raise unknown("topology", self.topology, get_args(Topology))
         if self.resistor_series not in (None, *RESISTOR_SERIES):

@@ -7,7 +7,7 @@ from typing import Any
 from quantiphy import InvalidNumber, Quantity
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Sign, assign, per_neuron
+from hopfield_vlsi.model.arrays import Sign, assign, single
 from hopfield_vlsi.model.hardware import NOMINAL_TEMPERATURE, ZERO_CELSIUS
 
 SHIPPED = {
@@ -58,7 +58,7 @@ class Neuron:
     def __post_init__(self) -> None:
         for key in fields(self):
             if key.metadata and (value := getattr(self, key.name)) is not None:
-                assign(self, **{key.name: float(per_neuron(key.name, value, 1, key.metadata["sign"])[0])})
+                assign(self, **{key.name: single(key.name, value, key.metadata["sign"])})
         assign(self, pins=tuple(map(_role, self.pins)))
         if self.file is None:
             self._choose_shipped()

@@ -11,6 +11,8 @@ from hopfield_vlsi.model.arrays import Array, Mask
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.transient import Transient
 
+NOT_SETTLED = "the outputs had not settled"
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Answer:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers
+from hopfield_vlsi.model.arrays import Array, dimensions, numbers
 
 MAX_NEURONS = 250_000
 
@@ -42,7 +42,7 @@ def square(name: str, given: Any) -> Weights:
         return given
     matrix = given if sparse.issparse(given) else np.atleast_2d(numbers(name, given))
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.shape[0] == 0:
-        shape = " x ".join(map(str, matrix.shape))
+        shape = dimensions(matrix.shape)
         raise InputError(f"{name} is {shape}; give a square matrix, one row and one column per neuron")
     if matrix.shape[0] > MAX_NEURONS:
         raise InputError(f"{name} has {matrix.shape[0]:,} neurons and the limit is {MAX_NEURONS:,}")

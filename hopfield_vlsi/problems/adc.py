@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.arrays import Array, Mask, per_neuron, whole
+from hopfield_vlsi.model.arrays import Array, Mask, single, whole
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
 
@@ -43,7 +43,7 @@ class ADC(Problem):
             )
         self.levels = 2**self.bits
         self.places = 2.0 ** np.arange(bits)
-        self.input = _level(2 * self.levels // 3 if input is None else input)
+        self.input = single("input", 2 * self.levels // 3 if input is None else input)
         weights = np.diag(self.places**2) - np.outer(self.places, self.places)
         # One population a bit lets each be built at its own scale, which lifts the low bits above offsets.
         amplifiers = [Population("logistic", 1)] * self.bits
@@ -64,7 +64,7 @@ class ADC(Problem):
     def with_input(self, input: float) -> "ADC":
         """Return the same network with another input."""
         other = copy(self)
-        other.input = _level(input)
+        other.input = single("input", input)
         return other
 
     def stimuli(self) -> list["ADC"]:
@@ -83,7 +83,7 @@ class ADC(Problem):
         return Conversion(
             valid=settled,
             cost=float(self.error(code)) if settled else None,
-            reason=None if settled else "the outputs had not settled",
+            reason=None if settled else NOT_SETTLED,
             input=self.input,
             code=code,
             bits=(outputs > 0.5).astype(int),
@@ -95,7 +95,3 @@ class ADC(Problem):
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         """Accept the nearest code, and those within a share `within` of full scale beyond it."""
         return self.error(self.codes(outputs)) <= 0.5 + within * self.levels
-
-
-def _level(value: float) -> float:
-    return float(per_neuron("input", value, 1)[0])

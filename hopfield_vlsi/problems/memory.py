@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Array, Mask, numbers, whole
+from hopfield_vlsi.model.arrays import Array, Mask, dimensions, entry, numbers, whole
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
 from hopfield_vlsi.model.transient import Transient
 
 MAX_PIXELS = 4096
@@ -24,7 +24,7 @@ def bipolar(patterns: ArrayLike, name: str = "patterns") -> Array:
     values = numbers(name, patterns)
     off = -1 if (values == -1).any() else 0
     for index in np.argwhere((values != off) & (values != 1))[:1]:
-        place = name + "".join(f"[{i}]" for i in index)
+        place = entry(name, index)
         raise InputError(f"{place} is {values[tuple(index)]:g}; write every value as 0/1, or as -1/+1")
     return np.where(values > 0, 1.0, -1.0)
 
@@ -138,7 +138,7 @@ class Memory(Problem):
         errors = int(self._errors(outputs))
         reason = None
         if not settled:
-            reason = "the outputs had not settled"
+            reason = NOT_SETTLED
         elif not matches.size:
             reason = f"a spurious state, {errors} of {state.size} pixels from the pattern nearest to the cue"
         return Recall(
@@ -175,7 +175,7 @@ class Memory(Problem):
         if not values.size or (
             values.shape[-1:] != (size,) and values.shape[-len(self.shape) :] != self.shape
         ):
-            found, wanted = (" x ".join(map(str, shape)) for shape in (values.shape, self.shape))
+            found, wanted = dimensions(values.shape), dimensions(self.shape)
             raise InputError(f"the cue is {found or 'one number'} and a pattern {wanted}; make them equal")
         if (values < 0).any():
             hidden = values == 0

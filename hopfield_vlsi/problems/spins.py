@@ -14,7 +14,7 @@ from scipy.sparse.linalg import eigsh
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, Mask, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
@@ -153,9 +153,7 @@ class SpinProblem(Problem):
 
     def decode(self, outputs: Array, settled: bool = True) -> Answer:
         spins = np.where(outputs > 0, 1, -1)
-        return self._answer(
-            spins, float(self.cost(spins)), None if settled else "the outputs had not settled"
-        )
+        return self._answer(spins, float(self.cost(spins)), None if settled else NOT_SETTLED)
 
     def is_right(self, answer: Answer) -> bool | None:
         if answer.cost is None:

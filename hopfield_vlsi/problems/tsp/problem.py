@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.problems.run_length import run_length
 from hopfield_vlsi.problems.tsp import search
@@ -144,7 +144,7 @@ class TSP(Problem):
 
     def decode(self, outputs: Array, settled: bool = True) -> Tour:
         on = self.grid(outputs) > 0.5
-        reason = _fault(on) if settled else "the outputs had not settled"
+        reason = _fault(on) if settled else NOT_SETTLED
         return Tour(valid=False, reason=reason) if reason else self._answer(on.argmax(axis=0))
 
     def is_right(self, answer: Answer) -> bool | None:
