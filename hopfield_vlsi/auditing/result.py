@@ -64,9 +64,7 @@ class Audit(Shown):
             )
         circuit = self.comparison.design
         amplifier, tau = circuit.amplifier, float(np.median(circuit.time_constants))
-        allowed = amplifier.inverter_delay + (
-            1 / (2 * np.pi * amplifier.bandwidth) if amplifier.bandwidth else 0
-        )
+        allowed = amplifier.inverter_delay + amplifier.lag
         if self.transient.lag > 2 * allowed + _SLOW * tau and not amplifier.slew_rate:
             return "inconclusive", (
                 f"the parts match, but the amplifiers lag by {si(self.transient.lag, 's')} for a time "

@@ -126,7 +126,7 @@ class MeasuredNetlist(Netlist):
         yield from _on_reference(parts.stimuli(self.circuit, self.transient))
 
     def _starts(self) -> Iterator[Part]:
-        for i, volts in enumerate(np.broadcast_to(self.transient.initial.reshape(-1), self.circuit.size)):
+        for i, volts in enumerate(self.transient.initial_state(self.circuit.size)):
             yield Part(f"Vstart{i}", (f"start{i}", "ref"), float(volts))
 
     def _definitions(self) -> str:

@@ -102,7 +102,7 @@ class MeasuredSystem:
     def _released(self) -> Array:
         """Return the state just after the switches open: their voltage drop and injected charge included."""
         levels, siemens, charge = self.neuron.switch
-        u = wanted = np.broadcast_to(self.transient.initial.reshape(-1), self.model.size)
+        u = wanted = self.transient.initial_state(self.model.size)
         for _ in range(RESET_ROUNDS):
             x = self._inputs(0.0, u)
             v = self.neuron.rest(x, self._loads, self._fed(u))

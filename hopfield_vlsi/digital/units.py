@@ -69,7 +69,7 @@ class Units:
         if not isinstance(network, Network):
             raise UnsupportedError("a digital model takes weights, not parts; give a network or a problem")
         bias = network.bias + transient.added_bias(transient.knots[-1])
-        start = np.broadcast_to(transient.initial.reshape(-1), network.size)
+        start = transient.initial_state(network.size)
         cued &= isinstance(design.problem, Memory) or (design.problem is None and bool(start.any()))
         return network_units(network, bias, (1 + np.sign(start)) / 2 if cued else None)
 

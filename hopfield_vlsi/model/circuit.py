@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hopfield_vlsi.model.activation import Activation, ActivationLike
-from hopfield_vlsi.model.arrays import Array, assign, per_neuron
+from hopfield_vlsi.model.arrays import Array, assign, per_neuron, single
 from hopfield_vlsi.model.weights import as_sparse, square
 
 Topology = Literal["passive", "virtual-ground"]
@@ -33,6 +33,11 @@ class Amplifier:
     inverter_gain: float = 1.0
     inverter_delay: float = 0.0
     opamp_gain: float = IDEAL_OPAMP_GAIN
+
+    @property
+    def lag(self) -> float:
+        """The time constant of an amplifier's pole in seconds; 0 without one."""
+        return 1 / (2 * np.pi * self.bandwidth) if self.bandwidth else 0.0
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ class Circuit:
             leak_resistance=np.where(np.reshape(absent, -1), np.inf, leak),
             bias_current=per_neuron("bias_current", bias_current, size),
             gain=per_neuron("gain", gain, size, "positive"),
-            swing=float(per_neuron("swing", swing, 1, "positive")[0]),
+            swing=single("swing", swing, "positive"),
             activation=Activation.of(activation, size),
             offset=per_neuron("offset", offset, size),
             topology=topology,
@@ -116,6 +121,11 @@ class Circuit:
     @property
     def size(self) -> int:
         return self.conductance.shape[0]
+
+    @property
+    def sign(self) -> int:
+        """What a current into a summing node does to the state: an integrator inverts."""
+        return 1 if self.topology == "passive" else -1
 
     @cached_property
     def node_conductance(self) -> Array:

@@ -99,6 +99,10 @@ class Transient:
         values = np.zeros_like(t) if self.bias is None else self.bias(t)
         return values[..., None] if self.bias is None or self.bias.values.ndim == 1 else values
 
+    def initial_state(self, size: int) -> Array:
+        """Return `initial` with one value per neuron, shape (size,)."""
+        return np.broadcast_to(self.initial.reshape(-1), size)
+
     def starts(self, gain: Array, seed: int, trials: range) -> Array:
         """Return the starts of consecutive trials, shape (trials, N). Trial k depends on (seed, k)."""
         stream = np.random.PCG64([whole("seed", seed), _START_STREAM]).advance(trials.start * len(gain))

@@ -80,7 +80,7 @@ def equations_of(circuit: Circuit, lumped: bool | None = None) -> Equations:
     sources += _pick(mesh.inverse_drive, count).T @ (inverse if amplifier.inverter_delay else inverted)
     sources += _pick(lagging[2], count).T @ opamp
     # The integrator inverts, so its bias is drawn out of the summing node.
-    injected = _pick(mesh.summing, count).T @ bias * (1 if circuit.topology == "passive" else -1)
+    injected = _pick(mesh.summing, count).T @ bias * circuit.sign
 
     nodes = sources + spread[:, stored] @ (charge - charge_of @ sources)
     if not stored.all():

@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.shown import Shown
@@ -92,9 +90,7 @@ class Netlist(Shown):
     def initial_conditions(self) -> str:
         """An op-amp's output cannot be forced, so an integrator starts through the nodes that drive it."""
         amplifier, lines = self.circuit.amplifier, []
-        for i, u in enumerate(
-            np.broadcast_to(self.transient.initial.reshape(-1), self.circuit.size).tolist()
-        ):
+        for i, u in enumerate(self.transient.initial_state(self.circuit.size).tolist()):
             held = {f"u{i}": u}
             if self.circuit.topology == "virtual-ground":
                 held = (held if amplifier.output_resistance else {}) | {f"s{i}": -u / amplifier.opamp_gain}

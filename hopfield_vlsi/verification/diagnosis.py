@@ -59,7 +59,7 @@ def _synapses(
 ) -> Iterator[_Suspect]:
     """The two likeliest synapses, each free to take any value on either of its neuron's outputs."""
     mesh, circuit = equations.mesh, equations.circuit
-    signed = circuit.conductance[[i]].toarray()[0] * (1 if circuit.topology == "passive" else -1)
+    signed = circuit.conductance[[i]].toarray()[0] * circuit.sign
     pins = np.where(signed < 0, [mesh.inverse_output, mesh.output], [mesh.output, mesh.inverse_output])
     own, other = (steps.mean(volts[:, each] - volts[:, [mesh.summing[i]]]) for each in pins)
     current = unexplained + np.abs(signed) * own
@@ -76,7 +76,7 @@ def _node_parts(
     mesh, circuit = equations.mesh, equations.circuit
     passive = circuit.topology == "passive"
     across = (0 if passive else volts[:, [mesh.state[i]]]) - volts[:, [mesh.summing[i]]]
-    unit_bias = np.full_like(across, 1 if passive else -1)
+    unit_bias = np.full_like(across, circuit.sign)
     (siemens, farads, amperes), misfit = _fit(
         np.hstack([steps.mean(across), steps.slope(across), steps.mean(unit_bias)]), unexplained, -np.inf
     )

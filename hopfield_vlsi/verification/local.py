@@ -80,7 +80,7 @@ def check_currents(
         driven = np.concatenate([nodes, mesh.drive, mesh.inverse_drive, mesh.opamp_drive])
         nodes = np.concatenate([nodes, np.setdiff1d(np.arange(len(mesh.names)), driven)])
     charge, inflow = (mesh.capacitance[nodes] @ volts.T).T, -(mesh.conductance[nodes] @ volts.T).T
-    inflow[:, summing] += bias[..., neurons] * (1 if circuit.topology == "passive" else -1)
+    inflow[:, summing] += bias[..., neurons] * circuit.sign
     steps = Steps.fitted(t, charge[:, summing], inflow[:, summing])
     unexplained = steps.slope(charge) - steps.mean(inflow)
 
@@ -127,8 +127,7 @@ def _wrong_amplifiers(
         rate = system.rate_at(np.hstack([state, law, np.broadcast_to(system.bias(steps.t), law.shape)]))
         excess = steps.least_excess(state[:, equations.charges :], rate[:, equations.charges :])
         poles = iter(np.hsplit(excess, excess.shape[1] // circuit.size))
-    lag = 1 / (2 * np.pi * amplifier.bandwidth) if amplifier.bandwidth else 0.0
-    delay = amplifier.inverter_delay
+    lag, delay = amplifier.lag, amplifier.inverter_delay
     # ngspice solves each step only to its tolerance, which a step far shorter than a pole would magnify.
     longest = 3 * np.diff(steps.t)[:, None]
     departures = {

@@ -47,7 +47,7 @@ def power_of(system: PartsSystem, t: Array, y: Array, quiescent: float) -> Power
     instant = 1e-7 * circuit.time_constants.min()
     change = (system.signals(t + instant, y + instant * system.rate_at(signals)) - signals) / instant
     amperes = (mesh.conductance[sources] @ nodes) @ signals.T + (mesh.capacitance[sources] @ nodes) @ change.T
-    bias = system.bias(t) * (nodes[mesh.summing] @ signals.T).T * (1 if circuit.topology == "passive" else -1)
+    bias = system.bias(t) * (nodes[mesh.summing] @ signals.T).T * circuit.sign
     delivered = np.vstack([amperes * (nodes[sources] @ signals.T), bias.T])
     watts = np.maximum(delivered, 0).sum(axis=0) + quiescent * len(sources)
     return Power(t, watts, np.abs(amperes).max(axis=0))
