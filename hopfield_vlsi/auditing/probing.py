@@ -4,7 +4,6 @@ That opens the feedback loop on both topologies, so the run needs no starting st
 takes time in proportion to the number of parts.
 """
 
-import os
 import re
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ import numpy as np
 from hopfield_vlsi.auditing.blocks import Block
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.listing import GROUND
@@ -135,7 +135,7 @@ class Probe:
             for i, (plus, minus) in enumerate(self._ends)
         ]
         analysis = f"{self._options} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return list(pool.map(lambda block: self._run(block, lines, analysis, stop), self.blocks))
 
     @property

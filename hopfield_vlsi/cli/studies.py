@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Literal
 
 from cyclopts import Parameter
-from platformdirs import user_cache_path
 
 from hopfield_vlsi.cli.shared import check_outputs, check_suffix, progress, show_facts, show_table
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.results import write_csv
 from hopfield_vlsi.files.text import located
+from hopfield_vlsi.model.machine import cache_folder
 from hopfield_vlsi.studies.cluster import dask_executor
 from hopfield_vlsi.studies.runner import StudyOptions
 from hopfield_vlsi.studies.wording import Table, Wording
@@ -100,7 +100,7 @@ def show(wording: Wording) -> None:
 
 def _unfinished_studies() -> Path | None:
     """A read-only home costs the chance to resume, not the study."""
-    folder = Path(os.environ.get("HOPFIELD_CACHE") or user_cache_path("hopfield_vlsi"), "studies")
+    folder = cache_folder() / "studies"
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None

@@ -1,6 +1,5 @@
 """Measuring a lone neuron, or fetching its model from the cache."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from hopfield_vlsi import __version__
 from hopfield_vlsi.devices.benches import Benches
@@ -22,6 +20,7 @@ from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import NOMINAL_TEMPERATURE
+from hopfield_vlsi.model.machine import cache_folder
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.spice import process
 
@@ -50,12 +49,11 @@ def characterize(subject: Design | Neuron, temperature: float | None = None) -> 
 
 
 def cache_file(neuron: Neuron, temperature: float) -> Path:
-    """Where the model is kept: under HOPFIELD_CACHE, or else in the user's cache folder."""
+    """Where the model is kept."""
     cell = cell_of(neuron)
     conditions = _conditions(neuron, temperature), cell.supplies(), neuron.load, float(temperature)
     content = FORMAT_VERSION, __version__, process.version(), conditions, cell.definitions, cell.library
-    folder = os.environ.get("HOPFIELD_CACHE") or user_cache_path("hopfield_vlsi")
-    return Path(folder, f"neuron-{sha256(repr(content).encode()).hexdigest()[:32]}.npz")
+    return cache_folder() / f"neuron-{sha256(repr(content).encode()).hexdigest()[:32]}.npz"
 
 
 @lru_cache(maxsize=16)

@@ -4,7 +4,6 @@ The amplifier inputs follow the ODE's waveform, and ngspice solves the real part
 nodes come out on that same waveform, it is a solution of the closed circuit.
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.settling import settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.ode.integrate import Integration
@@ -53,7 +53,7 @@ def run_open_loop(
         outputs = plot.vectors(f"{'v' if circuit.amplifier.output_resistance else 'own'}{i}" for i in rows)
         return plot.vectors(f"u{i}" for i in rows)[on_knots], outputs[on_knots], local
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         states, outputs, checks = zip(
             *pool.map(solve, _blocks(circuit.size, circuit.conductance.nnz)), strict=True
         )
@@ -66,7 +66,7 @@ def run_open_loop(
 def _blocks(size: int, synapses: int) -> list[range]:
     """Small enough to stay in cache, yet large enough to repay the amplifiers that each block repeats."""
     count = max(1, min(size // _ROWS_PER_BLOCK, synapses // _SYNAPSES_PER_BLOCK))
-    count = min(size, count + -count % min(os.cpu_count() or 1, count + 1))
+    count = min(size, count + -count % min(cores(), count + 1))
     return [range(size * k // count, size * (k + 1) // count) for k in range(count)]
 
 
