@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hopfield_vlsi.auditing.wiring import Wiring
+from hopfield_vlsi.spice.blocks import even_blocks
 from hopfield_vlsi.spice.references import positional
 
 PARTS_PER_BLOCK = 5000
@@ -47,7 +48,7 @@ def cut(deck: Sequence[str], listing: Sequence[str], wiring: Wiring) -> tuple[Bl
         return whole, [whole]
     shared += _straps(wiring, {word for line in others.values() for word in _WORD.findall(line)})
     count = min(wiring.size, 1 + len(row_of) // max(PARTS_PER_BLOCK, 2 * len(others)))
-    spans = (range(wiring.size * k // count, wiring.size * (k + 1) // count) for k in range(count))
+    spans = even_blocks(wiring.size, count)
     blocks = [Block([*shared, *(line for i in rows for line in by_row[i])], rows, shed) for rows in spans]
     return Block(shared, range(0), shed), blocks
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.spice.foreign import SafeDeck
-from hopfield_vlsi.spice.listing import flatten, number
+from hopfield_vlsi.spice.listing import flatten, numeric_settings
 
 _NAME = re.compile(r"[^\s=(){}',]+")
 _ASSIGNED = re.compile(r"(\w+)\s*=")
@@ -54,10 +54,12 @@ def without_idle_bins(lines: list[str], users: list[str]) -> list[str]:
     bins = {k: limits for k, line in enumerate(lines) if _BINNED.match(line) and (limits := _limits(line))}
     if not bins:
         return lines
-    scale = _numbers(" ".join(line for line in lines if line.startswith(".options"))).get("scale", 1.0)
+    scale = numeric_settings(" ".join(line for line in lines if line.startswith(".options"))).get(
+        "scale", 1.0
+    )
     sizes = set()
     for transistor in (part for part in flatten(SafeDeck(lines + users)).elements if part.kind == "m"):
-        size = _numbers(transistor.settings)
+        size = numeric_settings(transistor.settings)
         if not {"l", "w"} <= size.keys():
             return lines
         # Whether a bin goes by the whole width or by one finger's depends on options.
@@ -70,13 +72,8 @@ def without_idle_bins(lines: list[str], users: list[str]) -> list[str]:
 
 
 def _limits(model: str) -> list[float]:
-    found = _numbers(" ".join(_BIN_LIMIT.findall(model)))
+    found = numeric_settings(" ".join(_BIN_LIMIT.findall(model)))
     return [found[key] for key in ("lmin", "lmax", "wmin", "wmax")] if len(found) == 4 else []
-
-
-def _numbers(settings: str) -> dict[str, float]:
-    values = {key: number(word) for key, word in re.findall(r"(\w+)\s*=\s*([^\s()]+)", settings.lower())}
-    return {key: value for key, value in values.items() if value is not None}
 
 
 def without_slashes(lines: list[str]) -> list[str]:

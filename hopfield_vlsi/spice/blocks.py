@@ -16,6 +16,11 @@ def can_open(lines: Iterable[str], size: int) -> bool:
     return sorted(int(found[1]) for found in map(_AMPLIFIER.fullmatch, lines) if found) == list(range(size))
 
 
+def even_blocks(size: int, count: int) -> list[range]:
+    """Cut `size` rows into `count` blocks that differ by at most one row."""
+    return [range(size * k // count, size * (k + 1) // count) for k in range(count)]
+
+
 class RowIndex:
     """A deck's statements, sorted by the neurons whose input nodes they touch."""
 
@@ -31,11 +36,11 @@ class RowIndex:
                 self._shared.append(line)
             elif amplifier := _AMPLIFIER.fullmatch(line):
                 self._amplifiers[int(amplifier[1])] = amplifier[2]
+            elif line[0] == ".":
+                for start in _START.findall(line):
+                    self._file(f".ic {start}")
             else:
-                for statement in (
-                    [f".ic {start}" for start in _START.findall(line)] if line[0] == "." else [line]
-                ):
-                    self._file(statement)
+                self._file(line)
         if len(self._amplifiers) != size or not can_open(lines, size):
             raise InputError(
                 "the loop can be opened only where each amplifier is a line `Xn<i> u<i> v<i> vn<i>`"

@@ -58,7 +58,7 @@ def flatten(deck: SafeDeck, pspice: bool = False) -> Listing:
     process.executable()
     text = "\n".join(["* flattened copy", *deck.lines, _CONTROL])
     try:
-        with runner.finished_run(text, *("-D", "ngbehavior=psa") * pspice) as folder:
+        with runner.finished_run(text, pspice=pspice) as folder:
             listing = folder / "flat.txt"
             lines = _LISTED.findall(listing.read_text(errors="replace")) if listing.exists() else []
             if not lines:
@@ -78,6 +78,12 @@ def number(word: str) -> float | None:
         found = _NUMBER.fullmatch(word)
         return float(found[1]) * _SUFFIXES[found[2]] if found else None
     return value if isfinite(value) else None
+
+
+def numeric_settings(text: str) -> dict[str, float]:
+    """Read each ``name=number``, in lower case. Of a name that is repeated, the last counts."""
+    values = {key: number(word) for key, word in _SETTING.findall(text.lower())}
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _temperature(deck: SafeDeck) -> tuple[float, float]:
@@ -108,8 +114,7 @@ def _two_terminal(line: str, models: dict[str, str], celsius: tuple[float, float
     bare = positional(line)[3:]
     model = next((models[word] for word in bare if word in models), "")
     # Of several multipliers on one line, ngspice keeps the last.
-    settings = {key: number(word) for key, word in _SETTING.findall(f"{model} {' '.join(rest)}")}
-    known = {key: value for key, value in settings.items() if value is not None}
+    known = numeric_settings(f"{model} {' '.join(rest)}")
     value = next((number(word) for word in bare if word not in models and word != "dc"), None)
     if name[0] in "vi":
         value = known.get("dc", 0.0 if bare[:1] in ([], ["ac"]) else value)

@@ -24,11 +24,14 @@ _COMPLAINT = re.compile(
 
 
 @contextmanager
-def finished_run(deck: str, *arguments: str, timeout: float | None = None) -> Iterator[Path]:
+def finished_run(
+    deck: str, *arguments: str, timeout: float | None = None, pspice: bool = False
+) -> Iterator[Path]:
     """Run `deck` in a fresh folder and yield the folder. Failures, the caller's too, quote ngspice's log."""
     # Reading a deck and ordering its matrix write nothing, and take longer the longer it is.
     patience = PATIENCE + 5e-3 * deck.count("\n")
-    command = [process.executable(), "-n", "-b", *arguments, "deck.cir"]
+    dialect = ("-D", "ngbehavior=psa") if pspice else ()
+    command = [process.executable(), "-n", "-b", *dialect, *arguments, "deck.cir"]
     try:
         with TemporaryDirectory(prefix="hopfield-") as name:
             folder = Path(name)
@@ -37,20 +40,20 @@ def finished_run(deck: str, *arguments: str, timeout: float | None = None) -> It
                 process.supervise(command, folder, patience, timeout)
                 yield folder
             except SimulatorError as error:
-                lines = [
-                    line.strip() for line in process.log_of(folder).splitlines() if _COMPLAINT.search(line)
-                ]
-                raise SimulatorError(
-                    "; ".join([str(error), *(line[:200] for line in [*dict.fromkeys(lines)][:2])])
-                ) from None
+                raise SimulatorError("; ".join([str(error), *_complaints(folder)])) from None
     except OSError as error:
         raise SimulatorError(f"ngspice has no room to work: {error.strerror}; check TMPDIR") from None
 
 
+def _complaints(folder: Path) -> list[str]:
+    """The first two different lines of the log that tell of trouble."""
+    lines = (line.strip() for line in process.log_of(folder).splitlines() if _COMPLAINT.search(line))
+    return [line[:200] for line in dict.fromkeys(lines)][:2]
+
+
 def run(deck: str, stop: float | None = None, timeout: float | None = None, pspice: bool = False) -> Plot:
     """Run a deck with one analysis. With `stop` it must be a transient that gets there."""
-    dialect = ("-D", "ngbehavior=psa") if pspice else ()
-    with finished_run(deck, *dialect, "-r", "out.raw", timeout=timeout) as folder:
+    with finished_run(deck, "-r", "out.raw", timeout=timeout, pspice=pspice) as folder:
         plot = read_plot(folder / "out.raw")
         if stop is not None:
             t = plot.sweep

@@ -17,7 +17,7 @@ from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.ode.integrate import Integration
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
-from hopfield_vlsi.spice.blocks import RowIndex
+from hopfield_vlsi.spice.blocks import RowIndex, even_blocks
 from hopfield_vlsi.spice.foreign import SafeDeck, statements
 from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.spice.parts import waveform
@@ -35,6 +35,7 @@ def run_open_loop(
 ) -> tuple[Trajectory, LocalCheck]:
     """A netlist with a tighter reltol gets as many more knots as it would have got steps."""
     circuit, mesh = system.model, system.equations.mesh
+    # Our own deck ends in .options, .tran and .end, and each block gets its own.
     deck = edited or SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
     index = RowIndex(deck.lines, circuit.size)
     knots = _knots(system, ode, np.cbrt(RELTOL / netlist.reltol))
@@ -67,7 +68,7 @@ def _blocks(size: int, synapses: int) -> list[range]:
     """Small enough to stay in cache, yet large enough to repay the amplifiers that each block repeats."""
     count = max(1, min(size // _ROWS_PER_BLOCK, synapses // _SYNAPSES_PER_BLOCK))
     count = min(size, count + -count % min(cores(), count + 1))
-    return [range(size * k // count, size * (k + 1) // count) for k in range(count)]
+    return even_blocks(size, count)
 
 
 def _knots(system: PartsSystem, ode: Integration, refinement: float) -> Array:
