@@ -13,6 +13,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.model.arrays import Array
 
+DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
 _TRUTH = {"true": 1.0, "false": 0.0}
 _OTHER_MARK = {".": ",", ",": "."}
 _SPELLINGS = {

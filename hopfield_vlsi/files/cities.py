@@ -10,7 +10,7 @@ from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.section import Section
-from hopfield_vlsi.files.table import Table
+from hopfield_vlsi.files.table import Table, counts
 from hopfield_vlsi.files.tables import is_text, read_matrix, read_table
 from hopfield_vlsi.files.text import located, read_text
 from hopfield_vlsi.files.tsplib import SIGNATURE, parse_tsplib
@@ -128,7 +128,12 @@ def _unnamed_axes(table: Table) -> Array:
     values = (table.without_index() if table.values.shape[1] > 2 else table).values
     if values.shape[1] == 2:
         return values
-    if values.shape[1] == 3 and not table.column_labels and (values[:, 0] % 1).any():
+    if (
+        values.shape[1] == 3
+        and not table.column_labels
+        and (values[:, 0] % 1).any()
+        and not counts(values[:, 2])
+    ):
         return values
     raise InputError(
         f"it has {' x '.join(map(str, table.values.shape))} values; head the coordinates x and y (and z), or "

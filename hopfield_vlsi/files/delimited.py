@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.cells import Row, decimal_marks, number
+from hopfield_vlsi.files.cells import DASHES, Row, decimal_marks, number
 from hopfield_vlsi.files.layout import find_table
 from hopfield_vlsi.files.limits import MAX_SIDE, at_most, check_shape
 from hopfield_vlsi.files.table import Table
@@ -133,6 +133,10 @@ def _rows(lines: list[str], separator: str, unit: str | None, mark: str) -> Iter
 
 
 def _with_words_joined(cells: list[str], row: Row) -> list[str]:
-    """Make one cell of a name such as New York."""
-    runs = groupby(range(len(cells)), key=lambda k: k if row.has_number(k) else None)
+    """Make one cell of a name such as New York. A dash before a number is a cell of its own."""
+
+    def stands_alone(k: int) -> bool:
+        return row.has_number(k) or (cells[k] in DASHES and row.has_number(k + 1))
+
+    runs = groupby(range(len(cells)), key=lambda k: k if stands_alone(k) else None)
     return [" ".join(cells[k] for k in run) for _, run in runs]

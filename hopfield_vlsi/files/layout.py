@@ -8,11 +8,11 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import Row
+from hopfield_vlsi.files.customs import with_last_numbers_as_names, with_units_in_header, with_zero_diagonal
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.files.quantities import is_unit
-from hopfield_vlsi.files.table import Labels, Table, counts
+from hopfield_vlsi.files.table import Labels, Table, counts, is_index_name
 
-_INDEX_NAMES = {"#", "id", "idx", "index", "no", "nr", "name", "label", "city", "node", "neuron", "pattern"}
 _SUMMARY_NAMES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
@@ -21,6 +21,7 @@ def find_table(lines: Iterable[Row], unit: str | None) -> Table:
     rows = [row for row in lines if row.pattern or row.texts]
     while len(rows) > 1 and _word(rows[-1].texts.get(0, "")) in _SUMMARY_NAMES:
         rows.pop()
+    rows = with_zero_diagonal(with_last_numbers_as_names(rows))
     patterns = Counter(row.pattern for row in rows if row.pattern)
     if not patterns:
         seen = f", not {next(iter(rows[-1].texts.values()))!r:.40}" if rows else ""
@@ -29,7 +30,7 @@ def find_table(lines: Iterable[Row], unit: str | None) -> Table:
     check_shape((len(rows), sum(pattern)))
     layout = _Layout.of(pattern, rows)
     first = layout.first_of_body(rows)
-    above, body = rows[:first], layout.without_footer(rows[first:])
+    above, body = with_units_in_header(rows[:first]), layout.without_footer(rows[first:])
     for row in body:
         layout.check(row, unit)
     table = layout.with_header(layout.table(body), above)
@@ -79,7 +80,7 @@ class _Layout:
         """Whether `row` numbers the columns of a table whose rows have names."""
         if self.names is None or len(row.numbers) != len(self.columns) or not counts(row.numbers):
             return False
-        return _word(row.texts.get(self.names, "#")) in _INDEX_NAMES
+        return is_index_name(row.texts.get(self.names, "#"))
 
     def without_footer(self, body: list[Row]) -> list[Row]:
         """Drop closing remarks, but not a row whose numbers are all mistyped or left out."""
@@ -99,7 +100,7 @@ class _Layout:
                     raise InputError(
                         f"line {row.line} has {text!r} apart from its number; join them, as 4.7{text}"
                     )
-                if row.has_failed_number(k) and any(map(str.isdigit, text)):
+                if row.has_failed_number(k) and any(map(str.isdigit, text)) and not text.isdecimal():
                     self._check_cell(row, k)
         if row.pattern != self.pattern:
             for k in self.columns:
@@ -125,7 +126,7 @@ class _Layout:
         for row in reversed(above):
             if labels := self._header(row, table):
                 table = replace(table, column_labels=labels)
-                if _word(labels[0]) in _INDEX_NAMES and len(labels) > 1:
+                if is_index_name(labels[0]) and len(labels) > 1:
                     return table.first_column_as_labels()
                 return table.without_index() if _word(labels[0]) in ("", "unnamed: 0") else table
             if not self._is_title(row, table):

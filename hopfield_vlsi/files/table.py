@@ -7,6 +7,7 @@ import numpy as np
 from hopfield_vlsi.model.arrays import Array, Mask
 
 Labels = tuple[str, ...] | None
+_INDEX_NAMES = {"#", "id", "idx", "index", "no", "nr", "name", "label", "city", "node", "neuron", "pattern"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,10 @@ class Table:
     def without_numbered_header(self) -> "Table":
         """Drop a first row that counts from 0 or 1, likewise."""
         return self if self.column_labels else self.transposed().without_index().transposed()
+
+
+def is_index_name(heading: str) -> bool:
+    return heading.lower().rstrip(".:") in _INDEX_NAMES
 
 
 def counts(values: Array) -> bool:

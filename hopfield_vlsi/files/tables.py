@@ -4,6 +4,7 @@ A path may end in ``:NAME`` to choose an array, a sheet or a column. With a `uni
 quantities such as ``4.7k``.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -150,7 +151,10 @@ def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -
 
 def _in_row_order(table: Table) -> Array:
     """Return the values, with columns that bear the rows' names put in the rows' order."""
-    rows, columns = table.row_labels or (), {label: k for k, label in enumerate(table.column_labels or ())}
+    rows, labels = table.row_labels or (), table.column_labels or ()
+    if all(map(str.isdigit, rows)):
+        labels = tuple(re.sub(r"^\D+", "", label) for label in labels)  # n3 is row 3's column
+    columns = {label: k for k, label in enumerate(labels)}
     is_named = len(columns) == len(table.values) and columns.keys() == set(rows)
     return table.values[:, [columns[label] for label in rows]] if is_named else table.values
 
