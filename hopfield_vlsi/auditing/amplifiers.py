@@ -18,7 +18,7 @@ from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import Finding, high_or_low
 
 _SCATTER_MARGIN = 6
 
@@ -142,13 +142,9 @@ def _other_law(found: Extraction, output: Output, curve: Curve, tolerances: Tole
     return None
 
 
-def _high_or_low(share: float) -> str:
-    return f"{abs(share):.1%} {'high' if share > 0 else 'low'}"
-
-
 def _ratio_error(what: str, found: float, wanted: float, unit: str, tolerances: Tolerances) -> _Error:
     share = found / wanted - 1
-    size = f"{_high_or_low(share)} ({found:.4g} for {wanted:.4g} {unit})"
+    size = f"{high_or_low(share)} ({found:.4g} for {wanted:.4g} {unit})"
     return _Error(share, tolerances.allowance(found), f"has {what} that is {size}")
 
 
@@ -189,7 +185,7 @@ def _outliers(errors: dict[Output, dict[str, _Error]], leeway: float) -> tuple[d
                 share, allowed, complaint = each[figure]
                 if figure in ("gain", "swing") and abs(shared) > allowed:
                     gap = (1 + share) / (1 + shared) - 1
-                    complaint = f"has a {figure} that is {_high_or_low(gap)} among its peers"
+                    complaint = f"has a {figure} that is {high_or_low(gap)} among its peers"
                 if (share - shared if figure == "shape" else abs(share - shared)) > allowed + scatter:
                     complaints.setdefault(output, complaint)
     return complaints, forgiven

@@ -11,7 +11,7 @@ from quantiphy import Quantity
 from hopfield_vlsi.auditing.rows import Term, total
 from hopfield_vlsi.auditing.tolerances import Tolerances, rounding
 from hopfield_vlsi.spice.listing import Element
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import Finding, high_or_low
 
 _UNITS = {"r": "Ohm", "c": "F", "i": "A"}
 _COMMON_VALUES = 8
@@ -119,7 +119,9 @@ class Judge:
         parts = [suspect.element for suspect in suspects] or [e for t in terms for e in t.branch.elements]
         names = " + ".join(part.name for part in parts[:_LISTED]) + " ..." * (len(parts) > _LISTED)
         if suspects and not suspects[-1].ratio:
-            return role.finding(parts[-1].name, f"{names}, {role.label}: one of them is extra", True)
+            return role.finding(
+                parts[-1].name, f"{names}, {role.label}: one of them is extra", ambiguous=True
+            )
         if not wanted:
             return role.finding(self._whole(parts) or names, f"{names}, {role.label}, are extra")
         sums = f"{role.amount(total(terms))} for {role.amount(wanted)}"
@@ -130,7 +132,7 @@ class Judge:
         message = f"{names}, {role.label}, come to {sums}; any of them could be at fault"
         if role.unit == "S" and total(terms) > max(1, 1e6 * wanted):
             message += f": {_MILLI}"
-        return role.finding(self._whole(parts) or names, message, True)
+        return role.finding(self._whole(parts) or names, message, ambiguous=True)
 
     def _whole(self, parts: list[Element]) -> str:
         """The subcircuit whose resistors these are, if there is one."""
@@ -205,7 +207,7 @@ def _accuse(role: Role, suspect: _Suspect, terms: Sequence[Term], wanted: float)
         complaint = "has the wrong polarity"
     elif -0.75 < excess < 3:
         digits = 1 if abs(excess) >= 1e-3 else 3
-        complaint = f"is {abs(excess):.{digits}%} {'high' if excess > 0 else 'low'} ({written} for {right})"
+        complaint = f"is {high_or_low(excess, digits)} ({written} for {right})"
         if isclose(ratio, 2, rel_tol=1e-3) and part.kind != "i":
             complaint += ", or its twin in parallel is missing"
     else:

@@ -13,8 +13,7 @@ from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.verification.finding import Finding
-from hopfield_vlsi.verification.result import Verdict
+from hopfield_vlsi.verification.finding import Finding, Verdict, headline
 
 _SLOW = 0.5
 """An amplifier that lags by this share of a time constant makes a different network."""
@@ -55,8 +54,8 @@ class Audit(Shown):
 
     @property
     def _judgement(self) -> tuple[Verdict, str]:
-        if findings := self.findings:
-            return "fail", findings[0].message + f" (and {len(findings) - 1} more)" * (len(findings) > 1)
+        if self.findings:
+            return "fail", headline(self.findings)
         if (error := self.comparison.amplifiers.shared_error) > self.comparison.tolerances.curve:
             return "inconclusive", (
                 f"the parts match and the amplifiers are alike, but their curve is {error:.1%} from the "

@@ -89,8 +89,12 @@ def _blame(found: Extraction, i: int, amperes: float) -> Finding:
     current = f"up to {si(amperes, 'A')} at {node}"
     if loads := [device.name for device in found.wiring.loads(node)]:
         names = " + ".join(loads)
-        return Finding(names, f"{names} passes {current} that is not in the design", i, None, len(loads) > 1)
-    return Finding(node, f"ngspice finds {current} that the parts as listed do not explain", i, None, True)
+        return Finding(
+            names, f"{names} passes {current} that is not in the design", i, ambiguous=len(loads) > 1
+        )
+    return Finding(
+        node, f"ngspice finds {current} that the parts as listed do not explain", i, ambiguous=True
+    )
 
 
 def _visible_faults(

@@ -56,7 +56,7 @@ class WireEffects:
             if excessive:
                 name, size = chief[pin].name, si(ohms(chief[pin]), "Ohm")
                 message = f"the wire of {pin} {complaint}; {name}, {size}, adds the most"
-                yield Finding(name, message, wiring.neuron_at.get(pin), None, True)
+                yield Finding(name, message, wiring.neuron_at.get(pin), ambiguous=True)
 
     @cached_property
     def _synapses(self) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ import numpy as np
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.nodal.equations import Equations
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import Finding, high_or_low
 from hopfield_vlsi.verification.steps import Steps
 
 _GOOD_FIT = 1e-4
@@ -106,6 +106,4 @@ def _resistor_change(designed: float, found: float, flipped: bool = False) -> st
         return "is on the wrong polarity"
     excess = designed / found - 1
     values = f"{si(1 / found, 'Ohm')} for {si(1 / designed, 'Ohm')}"
-    return (
-        f"is {abs(excess):.{1 if abs(excess) >= 1e-3 else 4}%} {'high' if excess > 0 else 'low'} ({values})"
-    )
+    return f"is {high_or_low(excess, 1 if abs(excess) >= 1e-3 else 4)} ({values})"

@@ -1,7 +1,10 @@
-"""One thing that is wrong with a netlist."""
+"""What is wrong with a netlist, and the verdicts that a check can give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+Verdict = Literal["pass", "fail", "inconclusive"]
 EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 LISTED = 32
 """Findings of one kind; a deck that is wrong everywhere needs no more."""
@@ -17,3 +20,14 @@ class Finding:
     source: int | None = None
     """For a synapse, the neuron that it comes from."""
     ambiguous: bool = False
+
+
+def headline(findings: Sequence[Finding]) -> str:
+    """The first one's message, with a count of the rest."""
+    others = len(findings) - 1
+    return findings[0].message + (f" (and {others} more)" if others else "")
+
+
+def high_or_low(share: float, digits: int = 1) -> str:
+    """Return, for example, ``2.5% high``."""
+    return f"{abs(share):.{digits}%} {'high' if share > 0 else 'low'}"

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,9 @@ from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.verification.evidence import Method
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.verification.finding import Finding, Verdict, headline
 from hopfield_vlsi.verification.signoff import SignOff
 
-Verdict = Literal["pass", "fail", "inconclusive"]
 AGREEMENT = {"closed-loop": 1e-4, "open-loop": 2e-3}
 """Whole-waveform errors up to this need no explanation."""
 _STILL = 1e-3
@@ -142,8 +141,7 @@ class Verification(Shown):
     @cached_property
     def _judgement(self) -> tuple[Verdict, str]:
         if self.findings:
-            more = f" (and {len(self.findings) - 1} more)" if len(self.findings) > 1 else ""
-            return "fail", self.findings[0].message + more
+            return "fail", headline(self.findings)
         if np.ptp(self.spice.u, axis=0).max() <= _STILL * np.abs(self.spice.u).max() + 1e-12:
             return (
                 "inconclusive",
