@@ -52,10 +52,9 @@ def audit(
     found = extract_like(
         nominal, Path(netlist), nodes, tolerances, timeout, build.transient.noise is not None
     )
-    circuits = [
-        nominal,
-        *([_at_rest(bench.circuit, build.transient)] if bench.circuit is not build.nominal else []),
-    ]
+    circuits = [nominal]
+    if bench.circuit is not build.nominal:
+        circuits.append(_at_rest(bench.circuit, build.transient))
     measured = build if isinstance(build, MeasuredBuild) else None
     free_scale = not measured and not isinstance(bench.design.model, Circuit)
     candidates = product(circuits, _conventions(found, nominal))

@@ -105,9 +105,7 @@ class Probe:
         x = f"{2 * reach / (points - 1):.17g}*(v(audit_step)+{(points + 1) / 2!r})"
         lines = ["Vaudit_step audit_step 0 -1", f"Baudit_shape audit_shape 0 v=sinh({x})"]
         for i, (plus, minus) in enumerate(self._ends):
-            lines.append(
-                f"Vaudit{i} {plus} audit_{i} {centre[i] + self.wiring.reference * self.wiring.passive:.17g}"
-            )
+            lines.append(f"Vaudit{i} {plus} audit_{i} {centre[i] + self._origin:.17g}")
             lines.append(f"Eaudit{i} audit_{i} {minus} audit_shape 0 {unit[i]:.17g}")
         return self._run(
             self.amplifiers, lines, f"{self._options} reltol=1e-6\n.dc Vaudit_step -{points} -1 1"
@@ -120,16 +118,8 @@ class Probe:
 
         Every step is backward Euler, which vendors' macromodels converge with.
         """
-        waves = np.column_stack(
-            [
-                centre + self.wiring.reference * self.wiring.passive,
-                amplitude,
-                hertz,
-                0 * hertz,
-                0 * hertz,
-                degrees,
-            ]
-        ).tolist()
+        delay = damping = np.zeros_like(hertz)
+        waves = np.column_stack([centre + self._origin, amplitude, hertz, delay, damping, degrees]).tolist()
         lines = [
             f"Vaudit{i} {plus} {minus} SIN({' '.join(map(repr, waves[i]))})"
             for i, (plus, minus) in enumerate(self._ends)
@@ -137,6 +127,11 @@ class Probe:
         analysis = f"{self._options} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
         with ThreadPoolExecutor(cores()) as pool:
             return list(pool.map(lambda block: self._run(block, lines, analysis, stop), self.blocks))
+
+    @property
+    def _origin(self) -> float:
+        """A source's volts at a state of zero: on a passive node it stands on ground."""
+        return self.wiring.reference * self.wiring.passive
 
     @property
     def _options(self) -> str:

@@ -74,11 +74,9 @@ def infer(
     gains = np.array([curves[j].gain if j in curves else np.nan for j in range(size)])
     synapses = _synapse_votes(found, design)
     with np.errstate(divide="ignore", invalid="ignore"):
-        by_bias, by_capacitor, by_gain = (
-            totals.bias / wanted.bias,
-            totals.capacitance / wanted.capacitance,
-            design.gain / gains,
-        )
+        by_bias = totals.bias / wanted.bias
+        by_capacitor = totals.capacitance / wanted.capacitance
+        by_gain = design.gain / gains
         # An imitation of the law has no exact swing or gain, so there the passive parts have the say.
         typical = np.array([median_low(votes or [np.nan]) for votes in synapses])
         swing *= _shared_factor(by_bias / typical / swing, leeway)

@@ -81,7 +81,11 @@ def build_around(design: Design, neuron: Neuron) -> MeasuredBuild:
     if not neuron.is_opamp and not {"output", "inverse"} <= set(neuron.pins):
         notes.append(f"{typical.name} has one output, so an ideal inverter makes the other")
     made = MeasuredBuild(
-        *(design, ideal, nominal, scales, with_hardware_noise(run, nominal, hardware)),
+        design=design,
+        ideal=ideal,
+        nominal=nominal,
+        scales=scales,
+        transient=with_hardware_noise(run, nominal, hardware),
         notes=(*notes, *changes_made(ideal, nominal, design)),
         cell=cell_of(neuron),
         model=characterize(neuron, hardware.temperature),

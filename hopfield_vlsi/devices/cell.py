@@ -24,8 +24,12 @@ GATE_DRIVE = 1.5
 """The reset line starts this many supplies above the lower rail."""
 _FOLDER = Path(__file__).with_name("cells")
 _NODES = {
-    **{"input": "inp", "output": "out", "inverse": "nout"},
-    **{"reference": "ref", "supply": "vdd", "ground": "vss"},
+    "input": "inp",
+    "output": "out",
+    "inverse": "nout",
+    "reference": "ref",
+    "supply": "vdd",
+    "ground": "vss",
 }
 
 

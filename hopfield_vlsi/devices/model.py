@@ -137,15 +137,14 @@ class NeuronModel(Shown):
     def fastest(self) -> float:
         """The shortest time constant from which on the model is within WORST_ERROR; inf if there is none."""
         taus, errors = self.errors
-        for k in np.flatnonzero(errors > WORST_ERROR)[-1:]:
-            pair = [k + 1, k]
-            last = k + 1 == len(taus)
-            return (
-                np.inf
-                if last
-                else float(np.exp(np.interp(np.log(WORST_ERROR), *np.log(self.errors[::-1, pair]))))
-            )
-        return float(taus[0])
+        too_fast = np.flatnonzero(errors > WORST_ERROR)
+        if not too_fast.size:
+            return float(taus[0])
+        if too_fast[-1] == len(taus) - 1:
+            return np.inf
+        either_side = too_fast[-1] + np.array([1, 0])
+        log_taus, log_errors = np.log(self.errors[:, either_side])
+        return float(np.exp(np.interp(np.log(WORST_ERROR), log_errors, log_taus)))
 
     def error_at(self, tau: float) -> float:
         """Return the measured error in a network of time constant `tau`."""

@@ -58,11 +58,8 @@ class MeasuredNetlist(Netlist):
     def saved(self) -> list[str]:
         """Name the vectors that a run records."""
         each = "u{}", "v{}", "vn{}", "i(v.xn{}.vsense)"
-        return [name.format(i) for i in range(self.circuit.size) for name in each] + [
-            *RAILS,
-            "i(vdd)",
-            "i(vss)",
-        ]
+        neurons = [name.format(i) for i in range(self.circuit.size) for name in each]
+        return [*neurons, *RAILS, "i(vdd)", "i(vss)"]
 
     def initial_conditions(self) -> str:
         return pyspice.parts_text(self._starts())

@@ -124,7 +124,7 @@ class Netlist(Shown):
     def _title(self) -> str:
         # ngspice runs some titles as commands and crashes on long ones, so the name never comes first.
         name = "".join(c if c.isascii() and c.isprintable() else "?" for c in self.name[:_TITLE_LENGTH])
-        return f"Hopfield network: {name.replace(chr(92), '/')}"
+        return "Hopfield network: " + name.replace("\\", "/")
 
     def _heading(self) -> str:
         lines = [

@@ -108,11 +108,9 @@ class Verification(Shown):
         """Do the imperfections change the ideal answer? None if even the ideal design gives none."""
         if not self.design.effects():
             return False
-        return (
-            None
-            if self.ideal_reading.bits is None
-            else not self.signoff.reading.agrees_with(self.ideal_reading)
-        )
+        if self.ideal_reading.bits is None:
+            return None
+        return not self.signoff.reading.agrees_with(self.ideal_reading)
 
     @cached_property
     def answer_is_right(self) -> bool | None:

@@ -66,7 +66,9 @@ def verify(
     method = _method(bench, edited, method)
     process.executable()
     model = SignOff(bench)
-    notes = [*bench.build.notes, *[BLIND_SPOT] * (method == "open-loop")]
+    notes = list(bench.build.notes)
+    if method == "open-loop":
+        notes.append(BLIND_SPOT)
     if edited and edited.removed:
         notes.append(f"checked a copy of the netlist without its {', '.join(sorted(edited.removed))}")
     if isinstance(system := model.system, MeasuredSystem):

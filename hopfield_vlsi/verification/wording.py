@@ -14,12 +14,11 @@ def three_answers(result: Verification) -> dict[str, str]:
     unknown = (
         "no exact method can tell at this size" if result.design.problem else "the design states no problem"
     )
+    right = {True: "yes", False: "no", None: f"unknown: {unknown}"}
     return {
         "Does SPICE match the model?": f"{result.verdict}: {result.reason}",
         "Do imperfections change the answer?": changed[result.hardware_changes_answer],
-        "Is the answer right?": {True: "yes", False: "no", None: f"unknown: {unknown}"}[
-            result.answer_is_right
-        ],
+        "Is the answer right?": right[result.answer_is_right],
     }
 
 
@@ -60,9 +59,8 @@ def _stability(result: SignOff) -> str:
     poles = result.stability
     if poles is None:
         return "too many states for a pole analysis"
-    text = {True: "stable equilibrium", False: "unstable equilibrium", None: "no equilibrium found"}[
-        poles.stable
-    ]
+    kinds = {True: "stable equilibrium", False: "unstable equilibrium", None: "no equilibrium found"}
+    text = kinds[poles.stable]
     if hertz := poles.predicted_oscillation:
         text += f"; the poles predict oscillation near {si(hertz, 'Hz')}"
     if hertz := result.reading.oscillation:
