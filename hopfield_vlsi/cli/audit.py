@@ -10,16 +10,8 @@ from hopfield_vlsi.auditing.extraction import Extraction, extract
 from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wording import audit_facts, extraction_facts
-from hopfield_vlsi.cli.shared import (
-    DEFAULT_OUTPUT,
-    Chip,
-    Output,
-    Seed,
-    Timeout,
-    check_suffix,
-    show_facts,
-    show_table,
-)
+from hopfield_vlsi.cli.printing import show_facts, show_table
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, Timeout, check_suffix
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.saving import save

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, check_suffix, show_facts
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, check_suffix
 from hopfield_vlsi.devices import characterize as measuring
 from hopfield_vlsi.devices.wording import model_facts
 from hopfield_vlsi.files.design import load_neuron

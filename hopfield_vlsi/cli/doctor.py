@@ -3,7 +3,8 @@
 import platform
 from importlib.metadata import PackageNotFoundError, version
 
-from hopfield_vlsi.cli.shared import Json, show_facts
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.shared import Json
 from hopfield_vlsi.engines.run import simulate
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.files.results import to_json

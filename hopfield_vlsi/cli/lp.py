@@ -1,10 +1,10 @@
 """The ``lp`` command."""
 
 from pathlib import Path
-from typing import Literal
 
-from hopfield_vlsi.cli.annealing import design_in
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed, show_facts
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.problems import design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, CircuitEngine, Output, Seed
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.files.problems import read_tableau
 from hopfield_vlsi.problems.lp import LinearProgram, Optimum
@@ -17,7 +17,7 @@ def lp(
     *,
     maximize: bool | None = None,
     duration: float | None = None,
-    engine: Literal["ode", "fast", "ngspice"] = "ode",
+    engine: CircuitEngine = "ode",
     seed: Seed = 0,
     output: Output = DEFAULT_OUTPUT,
 ) -> int:
@@ -32,8 +32,6 @@ def lp(
         Maximise a table's objective.
     duration
         Length of the run in time constants; by default 20000.
-    engine
-        SciPy, the batched engine, or ngspice on the netlist.
     """
     options = {"maximize": maximize, "duration": duration}
     design = design_in(

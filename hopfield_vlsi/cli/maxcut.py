@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from hopfield_vlsi.cli.annealing import Anneal, Noise, Optimum, design_in, report
+from hopfield_vlsi.cli.annealing import Anneal, Noise, Optimum, report
+from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, Trials
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.files.edges import read_named_graph

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import Chip, DesignPath, Json, Seed, check_outputs, show_facts
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.shared import Chip, DesignPath, Json, Seed, check_outputs
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hopfield_vlsi.cli.annealing import design_in
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed, show_table
+from hopfield_vlsi.cli.printing import show_table
+from hopfield_vlsi.cli.problems import design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
 from hopfield_vlsi.problems.memory import Memory

@@ -1,6 +1,7 @@
 """The ``signoff`` command."""
 
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, DesignPath, Output, Seed, show_facts
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, DesignPath, Output, Seed
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.verification import signoff as figures
 from hopfield_vlsi.verification.wording import signoff_facts

@@ -1,12 +1,13 @@
 """The ``simulate`` command."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import Chip, DesignPath, Json, Seed, Timeout, check_suffix, show_facts
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.shared import Chip, CircuitEngine, DesignPath, Json, Seed, Timeout, check_suffix
 from hopfield_vlsi.engines import run
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms, to_json
@@ -17,7 +18,7 @@ from hopfield_vlsi.model.units import si
 def simulate(
     design: DesignPath,
     *,
-    engine: Literal["ode", "fast", "ngspice"] = "ode",
+    engine: CircuitEngine = "ode",
     waveforms: Annotated[Path | None, Parameter(name=["--waveforms", "-o"])] = None,
     chip: Chip = 0,
     seed: Seed = 0,
@@ -28,8 +29,6 @@ def simulate(
 
     Parameters
     ----------
-    engine
-        SciPy, the batched engine, or ngspice on the netlist.
     waveforms
         Write t, u and v to a .csv or .npz file.
     """

@@ -10,7 +10,8 @@ from typing import Literal
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.shared import check_outputs, check_suffix, progress, show_facts, show_table
+from hopfield_vlsi.cli.printing import progress, show_facts, show_table
+from hopfield_vlsi.cli.shared import check_outputs, check_suffix
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.results import write_csv
 from hopfield_vlsi.files.text import located

@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal, cast
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.annealing import Optimum, design_in
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, check_suffix, show_facts
+from hopfield_vlsi.cli.annealing import Optimum
+from hopfield_vlsi.cli.printing import show_facts
+from hopfield_vlsi.cli.problems import design_in
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, check_suffix
 from hopfield_vlsi.engines.names import DIGITAL_ENGINES
 from hopfield_vlsi.engines.run import simulate
 from hopfield_vlsi.engines.solve import Solution, solve

@@ -3,18 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from hopfield_vlsi.cli.shared import (
-    DEFAULT_OUTPUT,
-    Chip,
-    Output,
-    Seed,
-    Timeout,
-    check_outputs,
-    check_suffix,
-    progress,
-    show_facts,
-    show_table,
-)
+from hopfield_vlsi.cli.printing import progress, show_facts, show_table
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, Timeout, check_outputs, check_suffix
 from hopfield_vlsi.errors import HopfieldError, InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import note_input, write_text
