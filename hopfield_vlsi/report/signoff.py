@@ -1,16 +1,10 @@
-"""Power over time, the poles, and the conductances."""
+"""Power over time, and the poles."""
 
-from collections.abc import Sequence
-
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import EngFormatter
 
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.report.audit import draw_conductances
 from hopfield_vlsi.report.style import VERDICT_COLOURS, new_figure
-from hopfield_vlsi.verification.finding import Finding
 from hopfield_vlsi.verification.signoff import SignOff
 
 _LINEAR_REACH = 20
@@ -26,24 +20,6 @@ def signoff_figure(result: SignOff) -> Figure:
     power.yaxis.set_major_formatter(EngFormatter("W"))
     power.locator_params(nbins=5)
     _draw_poles(poles, result)
-    return figure
-
-
-def conductance_figure(circuit: Circuit, findings: Sequence[Finding]) -> Figure:
-    """The map of the synapses, beside the spread of their resistances."""
-    figure = new_figure(9, 3.7)
-    grid, spread = figure.subplots(1, 2, width_ratios=[3, 2])
-    draw_conductances(grid, circuit.conductance, findings)
-    ohms = 1 / np.abs(circuit.conductance.data)
-    if ohms.size:
-        spread.stairs(*np.histogram(ohms, np.geomspace(ohms.min() / 2, 2 * ohms.max(), 41)), fill=True)
-        spread.set_xscale("log")
-        steps = (1, 2, 5) if ohms.max() < 10 * ohms.min() else (1,)
-        spread.xaxis.set_major_locator(LogLocator(subs=steps, numticks=5))
-    spread.set(xlabel="resistance", ylabel="synapses")
-    spread.xaxis.set_major_formatter(EngFormatter("Ω"))
-    spread.xaxis.set_minor_formatter(NullFormatter())
-    spread.locator_params(axis="y", integer=True)
     return figure
 
 

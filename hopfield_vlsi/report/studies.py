@@ -141,10 +141,8 @@ def _draw_shmoo(axes: Axes, yields: Array, across: Axis, up: Axis, target: float
     if max(yields.shape) <= _MOST_LABELS:
         for (i, j), share in np.ndenumerate(yields):
             # Rounded down, so that only a perfect yield reads 100.
-            text, colour = (
-                f"{np.floor(1000 * share + 1e-9) / 10:g}",
-                "black" if 0.2 < shade(share) < 0.8 else "white",
-            )
+            text = f"{np.floor(1000 * share + 1e-9) / 10:g}"
+            colour = "black" if 0.2 < shade(share) < 0.8 else "white"
             axes.text(i, j, text, color=colour, ha="center", va="center", fontsize="small")
 
 

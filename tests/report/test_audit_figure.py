@@ -3,7 +3,8 @@ import pytest
 from scipy import sparse
 
 from hopfield_vlsi.auditing.audit import audit
-from hopfield_vlsi.report.audit import audit_figure, draw_conductances
+from hopfield_vlsi.report.audit import audit_figure
+from hopfield_vlsi.report.conductances import draw_conductances
 from hopfield_vlsi.report.style import new_figure
 from tests.auditing.drawing import Drawing, random_network, scaled_by_hand
 

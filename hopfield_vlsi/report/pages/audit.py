@@ -11,7 +11,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.report.content import Page, Picture, Section
 from hopfield_vlsi.report.pages.circuit import findings_sections, schematic_section
-from hopfield_vlsi.report.pages.provenance import repeat_section
+from hopfield_vlsi.report.pages.provenance import chip_facts, repeat_section
 from hopfield_vlsi.verification.finding import Finding
 
 
@@ -25,11 +25,7 @@ def audit_page(result: Audit) -> Page:
         picture = Picture.of(result, "The netlist's synapses, with suspect parts marked.")
         yield Section("The check", facts=audit_facts(result), picture=picture, notes=result.notes)
         yield from _schematic(found, result.findings)
-        run = {
-            "seed and chip": f"seed {result.seed}, chip {result.chip}",
-            "netlist SHA-256": found.netlist_hash,
-        }
-        yield repeat_section(result.design, run)
+        yield repeat_section(result.design, chip_facts(result.seed, result.chip, found.netlist_hash))
 
     name = f"{found.path.name} against {result.design.name}"
     return Page("Netlist audit", name, result.reason, sections(), result.verdict)

@@ -32,7 +32,7 @@ def circuit_sections(bench: Bench, findings: Sequence[Finding] = ()) -> Iterator
     """The conductance map and the schematic of one chip, as the design calls for it."""
 
     def draw() -> "Figure":
-        from hopfield_vlsi.report.signoff import conductance_figure
+        from hopfield_vlsi.report.conductances import conductance_figure
 
         return conductance_figure(bench.circuit, findings)
 

@@ -40,6 +40,10 @@ def repeat_section(design: Design, run: Facts) -> Section:
     return Section("To repeat this run", facts=facts, listing=settings)
 
 
+def chip_facts(seed: int, chip: int, netlist_hash: str | None = None) -> Facts:
+    return {"seed and chip": f"seed {seed}, chip {chip}", "netlist SHA-256": netlist_hash}
+
+
 def software_facts() -> Facts:
     made = stamp(None)
     versions = made["versions"] | {name: version(name) for name in ("NumPy", "SciPy", "Numba")}

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.reading import Reading
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.report.content import Facts, Page, Picture, Section
 from hopfield_vlsi.report.figures import drawer_of
 from hopfield_vlsi.report.pages.circuit import circuit_sections, findings_sections
-from hopfield_vlsi.report.pages.provenance import repeat_section
+from hopfield_vlsi.report.pages.provenance import chip_facts, repeat_section
 from hopfield_vlsi.studies.wording import Table
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.signoff import SignOff
@@ -42,7 +41,7 @@ def verification_page(result: Verification) -> Page:
         yield _answer_section(signoff, result.reading, "ngspice")
         yield _power_section(signoff, figures)
         yield from circuit_sections(bench, result.findings)
-        yield repeat_section(result.design, _run_facts(bench, result.netlist_hash))
+        yield repeat_section(result.design, chip_facts(bench.seed, bench.chip, result.netlist_hash))
 
     return Page(
         "Verification", result.design.name, result.reason, sections(), result.verdict, _caution(result)
@@ -59,7 +58,7 @@ def signoff_page(result: SignOff) -> Page:
         yield Section("Waveforms", picture=Picture.of(result.waves, "The ODE of the parts, in volts."))
         yield _answer_section(result, result.reading, "ode")
         yield from circuit_sections(bench)
-        yield repeat_section(bench.design, _run_facts(bench))
+        yield repeat_section(bench.design, chip_facts(bench.seed, bench.chip))
 
     return Page("Sign-off figures", bench.design.name, result.reading.describe(), sections())
 
@@ -85,7 +84,8 @@ def suite_page(suite: Suite) -> Page:
 
 
 def _case_section(case: Case, result: Verification, drawn: bool) -> Section:
-    run = _run_facts(result.signoff.bench, result.netlist_hash)
+    bench = result.signoff.bench
+    run = chip_facts(bench.seed, bench.chip, result.netlist_hash)
     facts = {**three_answers(result), "result in ngspice": result.reading.describe()}
     return Section(
         str(case.path),
@@ -147,7 +147,3 @@ def _outputs(result: SignOff, reading: Reading, engine: str) -> "Figure":
     from hopfield_vlsi.report.waveforms import outputs_figure
 
     return outputs_figure(reading.final_outputs, engine, result.ideal_waves.final_outputs)
-
-
-def _run_facts(bench: Bench, netlist_hash: str | None = None) -> Facts:
-    return {"seed and chip": f"seed {bench.seed}, chip {bench.chip}", "netlist SHA-256": netlist_hash}
