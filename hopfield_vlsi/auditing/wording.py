@@ -42,13 +42,17 @@ def extraction_facts(result: Extraction) -> dict[str, str | None]:
 
 
 def _netlist_facts(found: Extraction) -> dict[str, str | None]:
-    wiring, wires, segments = found.wiring, found.wires, len(found.wiring.wires.segments)
+    wiring, segments = found.wiring, len(found.wiring.wires.segments)
     return {
         "netlist": f"{found.path}, {len(wiring.elements):,} parts once flattened",
         "neurons": f"0 ({wiring.summing[0]}) to {wiring.size - 1} ({wiring.summing[-1]}), {wiring.topology}",
         "synapses": f"{found.conductance.nnz:,}",
-        "wires": wires and f"{segments:,} segments, which take up to {_percent(wires.loss)} from a synapse",
+        "wires": _wire_loss(segments, found.wires.loss) if found.wires else None,
     }
+
+
+def _wire_loss(segments: int, loss: float) -> str:
+    return f"{segments:,} segments, which take up to {_percent(loss)} from a synapse"
 
 
 def _percent(share: float) -> str:
