@@ -23,7 +23,10 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: s
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
     if title:
         console.print(title, style="bold")
-    console.print(table)
+    with console.capture() as padded:
+        console.print(table)
+    for line in padded.get().splitlines():
+        print(line.rstrip())
 
 
 @contextmanager
