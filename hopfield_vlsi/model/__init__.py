@@ -1,1 +1,1 @@
-"""Frozen data that every other layer shares."""
+"""The frozen data, and the few helpers, that every other layer shares."""
