@@ -23,7 +23,9 @@ from hopfield_vlsi.model.trajectory import Status
 
 _ROUNDING = 5e-7
 _SHORTEST = 1e-4  # of a time constant; in less, single precision sees no motion
-_UNDECIDED = 1e-2  # no run ends early while an output may cross its threshold by this share of the band
+# Near its threshold an output may be crossing it, or leaving a saddle. So no run ends early while one drifts
+# by this share of its distance from there, plus this share of the band.
+_UNDECIDED = 1e-2
 
 
 @inlined
@@ -115,7 +117,7 @@ def _record(desk: Desk) -> None:
 @inlined
 def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, float, float]:
     """Return how far outputs moved in the window, how far their drift would take them, by how much that
-    exceeds their distance from the threshold, and the full scale.
+    exceeds a share of their distance from the threshold, and the full scale.
     """
     clock, nodes, laws = desk.clock, desk.nodes, lanes(rules.laws)
     moved, drift, overshoot, scale = spread(0), spread(0), spread(0), spread(rules.swing)
@@ -126,7 +128,8 @@ def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, flo
         rounding = _ROUNDING * (abs(v) + laws[MIDPOINT, i])
         to_come = abs(ahead - output(laws, i, u, clock.control)) - rounding
         moved = greater(moved, greater(nodes[V_MOST, i] - v, v - nodes[V_LEAST, i]) - rounding)
-        drift, overshoot = greater(drift, to_come), greater(overshoot, to_come - abs(v - laws[MIDPOINT, i]))
+        drift = greater(drift, to_come)
+        overshoot = greater(overshoot, to_come - _UNDECIDED * abs(v - laws[MIDPOINT, i]))
         scale = greater(scale, abs(v))
     return largest(moved), largest(drift), largest(overshoot), largest(scale)
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from hopfield_vlsi.batch import engine
 from hopfield_vlsi.engines.bench import Bench
@@ -106,3 +107,18 @@ def test_a_diverging_chip_leaves_the_next_unharmed():
     assert np.array_equal(
         ends.status, [engine.run_chips(design, range(k, k + 1)).status[0] for k in range(40)]
     )
+
+
+@pytest.mark.parametrize(
+    ("network", "start", "loop_gain"),
+    [
+        (Network(1.02), 1e-3, 1.02),
+        (Network([[0, -1], [-1, 0]], gain=1.2), [0.1001, 0.1], 1.2),
+        (Network([[0, -1], [-1, 0]], gain=1.5), [0.100001, 0.1], 1.5),
+    ],
+)
+def test_a_run_that_creeps_off_a_saddle_goes_on_to_rest(network, start, loop_gain):
+    ends = engine.run_trials(Design(network, Transient(start)), range(1))
+    rest = brentq(lambda v: np.tanh(loop_gain * v) - v, 0.01, 1)
+    assert ends.status[0] == Status.SETTLED
+    assert ends.outputs[0, 0] == pytest.approx(rest, abs=2e-3)
