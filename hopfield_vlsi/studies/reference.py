@@ -80,7 +80,24 @@ def cautions(design: Design, standard: Standard, runner: Runner) -> list[str]:
             f"{standard.source} itself differs from the ideal design, at neurons {_listed(differing)}; "
             "chips are held to it all the same"
         )
+    if _start_decides(nominal(quiet), standard, runner):
+        notes.append(
+            "the start is random and decides the bits, so the yield holds for this seed's start alone; "
+            "set initial in [transient] to the start that you mean"
+        )
     return notes
+
+
+def _start_decides(design: Design, standard: Standard, runner: Runner) -> bool:
+    """Whether a random start and its mirror image, which is as likely, settle on different bits."""
+    run = design.transient
+    if not run.jitter:
+        return False
+    (start,) = run.starts(design.model.gain, runner.options.seed, range(1))
+    mirrored = replace(run, initial=2 * run.initial_state(len(start)) - start, jitter=0.0)
+    ends = runner.ends([(design, 0), (replace(design, transient=mirrored), 0)])
+    one, other = (standard.wrong_bits(design, end.outputs) for end in ends)
+    return all(end.settled[0] for end in ends) and not np.array_equal(one, other)
 
 
 def _problem_cautions(design: Design, standard: Standard, runner: Runner) -> list[str]:

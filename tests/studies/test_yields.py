@@ -179,3 +179,12 @@ def test_a_missing_simulator_stops_only_what_was_asked_of_it(memory, monkeypatch
     for arguments in {"replay": 1}, {"options": StudyOptions(engine="ngspice")}:
         with pytest.raises(SimulatorError, match="not found"):
             estimate_yield(memory, 10, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("bias", "initial", "noted"), [(0, None, True), (0, [0.1, 0], False), ([3, 0], None, False)]
+)
+def test_a_random_start_that_decides_the_bits_is_noted(bias, initial, noted):
+    latch = Design(Network([[0, -1], [-1, 0]], bias, gain=5), Transient(initial), Hardware(offset_sigma=0.02))
+    notes = estimate_yield(latch, 10, replay=0).notes
+    assert any("start is random" in note for note in notes) == noted
