@@ -18,14 +18,11 @@ from hopfield_vlsi.batch.job import (
 )
 from hopfield_vlsi.batch.lanes import greater, inlined, lanes, largest, lesser, spread
 from hopfield_vlsi.batch.laws import MIDPOINT, output
-from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD, PATIENCE
+from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD, PATIENCE, UNDECIDED
 from hopfield_vlsi.model.trajectory import Status
 
 _ROUNDING = 5e-7
 _SHORTEST = 1e-4  # of a time constant; in less, single precision sees no motion
-# Near its threshold an output may be crossing it, or leaving a saddle. So no run ends early while one drifts
-# by this share of its distance from there, plus this share of the band.
-_UNDECIDED = 1e-2
 
 
 @inlined
@@ -76,7 +73,7 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
         travelled = _travelled(desk)
         if moved > 0.2 * travelled:
             reach = min(scale, travelled)
-    undecided = left > 0 and overshoot > _UNDECIDED * band * reach
+    undecided = left > 0 and overshoot > UNDECIDED * band * reach
     if max(moved, drift) <= band * reach and not undecided:
         finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * reach))
     elif left > 0:
@@ -129,7 +126,7 @@ def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, flo
         to_come = abs(ahead - output(laws, i, u, clock.control)) - rounding
         moved = greater(moved, greater(nodes[V_MOST, i] - v, v - nodes[V_LEAST, i]) - rounding)
         drift = greater(drift, to_come)
-        overshoot = greater(overshoot, to_come - _UNDECIDED * abs(v - laws[MIDPOINT, i]))
+        overshoot = greater(overshoot, to_come - UNDECIDED * abs(v - laws[MIDPOINT, i]))
         scale = greater(scale, abs(v))
     return largest(moved), largest(drift), largest(overshoot), largest(scale)
 

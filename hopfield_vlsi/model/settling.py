@@ -15,6 +15,8 @@ PATIENCE = 400
 """Time constants after the last schedule that a run with no stop time may take."""
 LOOK_AHEAD = 2.0
 """Time constants over which a node's drift is projected: a saturated output can hide a coming flip."""
+UNDECIDED = 1e-2
+"""No run ends early while an output drifts by this share of its distance from threshold, plus of the band."""
 
 
 def swing_of(model: Network | Circuit) -> float:
@@ -24,6 +26,15 @@ def swing_of(model: Network | Circuit) -> float:
 def bits(model: Network | Circuit, outputs: Array) -> Mask:
     """Read outputs of shape (..., N) as bits. Only those of a settled run mean anything."""
     return outputs > swing_of(model) * model.activation.midpoint
+
+
+def is_undecided(model: Network | Circuit, t: Array, v: Array) -> bool:
+    """Whether an output close to its threshold still moves: it may be crossing, or leaving a saddle."""
+    tau, swing = model.time_constants.max(), swing_of(model)
+    first = max(int(np.searchsorted(t, t[-1] - tau, side="right")) - 1, 0)
+    drift = np.abs(v[-1] - v[first]) * LOOK_AHEAD * tau / (t[-1] - t[first])
+    margin = np.abs(v[-1] - swing * model.activation.midpoint)
+    return bool((drift > UNDECIDED * (margin + FINAL_BAND * swing)).any())
 
 
 def settling_time(

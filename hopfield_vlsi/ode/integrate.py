@@ -10,7 +10,7 @@ import scipy
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.reading import oscillation
-from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, settling_time
+from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, is_undecided, settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.ode.solver import solve_stretch
 from hopfield_vlsi.ode.system import System
@@ -86,7 +86,7 @@ def _stretch_end(t: float, stop: float, tau: float, knots: Array) -> float:
 def _is_over(system: System, t: Array, u: Array, v: Array) -> bool:
     """Whether the outputs rest, or have long been on a limit cycle."""
     model, run = system.model, system.transient
-    if settling_time(model, run, t, u, v, FINAL_BAND) is not None:
+    if settling_time(model, run, t, u, v, FINAL_BAND) is not None and not is_undecided(model, t, v):
         return True
     long = t[-1] > 2 * run.knots[-1] + PATIENCE / 10 * model.time_constants.max()
     return long and oscillation(Trajectory(t, u, v, None), sustained=0.995) is not None

@@ -46,3 +46,9 @@ def test_an_output_that_decays_onto_its_threshold_has_no_bit():
 def test_a_limit_cycle_ends_a_run_early_and_a_slow_spiral_does_not():
     assert simulate(Network([[2, -3], [3, 2]], tau=1)).t[-1] < 60
     assert run(Network([[0.95, -3], [3, 0.95]], tau=1), [0.5, 0]).bits is not None
+
+
+@pytest.mark.parametrize(("gain", "start", "rest"), [(1.2, 0.1001, 0.65857), (1.5, 0.100001, 0.85856)])
+def test_a_latch_that_starts_nearly_balanced_runs_until_it_decides(gain, start, rest):
+    latch = Network([[0, -1], [-1, 0]], gain=gain, tau=1)
+    assert run(latch, [start, 0.1]).final_outputs == pytest.approx([rest, -rest], abs=1e-3)
