@@ -1,6 +1,5 @@
 """Many runs of one system: cut into chunks, spread over threads, with their starts and noise."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from hopfield_vlsi.batch.laws import law_table
 from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
 from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
@@ -68,7 +68,7 @@ class Runs:
 def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
     """Return the ends of the runs, with the status GAVE_UP for those that are too stiff."""
     count, size = len(runs.numbers), system.model.size
-    threads = whole("threads", threads, least=1) if threads is not None else _cores()
+    threads = whole("threads", threads, least=1) if threads is not None else cores()
     outcomes = Outcomes(np.empty((count, size)), np.empty(count, np.int8), np.empty(count))
     rules, cancelled = _rules(system, runs.transient, RTOL), Event()
     length = _chunk_length(system, rules, runs, threads)
@@ -180,7 +180,3 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
 
 def _noise_lasts(run: Transient) -> bool:
     return run.noise is not None and bool(run.noise.values[-1].any())
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

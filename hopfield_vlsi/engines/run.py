@@ -1,6 +1,5 @@
 """Running a design on any engine: one run with its waveforms, or the ends of many."""
 
-import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +10,7 @@ from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import whole
 from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 
 ODE_RTOL = 1e-6  # still several times more accurate than ngspice at its own tolerance
@@ -51,7 +51,7 @@ def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, 
         return batch.run_trials(design, range(trials), seed)
     if engine == "ode":
         return outcomes_of(Bench(design, seed, trial=k).run_ode(ODE_RTOL) for k in range(trials))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         return outcomes_of(pool.map(lambda k: Bench(design, seed, trial=k).run_ngspice(), range(trials)))
 
 

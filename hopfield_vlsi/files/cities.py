@@ -14,7 +14,7 @@ from hopfield_vlsi.files.table import Table, counts
 from hopfield_vlsi.files.tables import is_text, read_matrix, read_table
 from hopfield_vlsi.files.text import located, read_text
 from hopfield_vlsi.files.tsplib import SIGNATURE, parse_tsplib
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, dimensions
 from hopfield_vlsi.problems.tsp.distances import (
     EARTH_RADIUS,
     central_angles,
@@ -136,6 +136,6 @@ def _unnamed_axes(table: Table) -> Array:
     ):
         return values
     raise InputError(
-        f"it has {' x '.join(map(str, table.values.shape))} values; head the coordinates x and y (and z), or "
+        f"it has {dimensions(table.values.shape)} values; head the coordinates x and y (and z), or "
         "latitude and longitude, or give a square matrix of distances with zeros on its diagonal"
     )

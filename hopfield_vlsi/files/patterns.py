@@ -12,7 +12,7 @@ from hopfield_vlsi.files.pictures import blocks_of, check_pixels, parse_art, rea
 from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.tables import is_text, read_table, suffix_of
 from hopfield_vlsi.files.text import existing, located, read_text
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, dimensions
 
 Layout = Literal["rows", "columns", "pictures"]
 Paths = str | Path | Sequence[str | Path]
@@ -35,8 +35,8 @@ def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
     for file, patterns in zip(files, found, strict=True):
         if patterns.shape[1:] != found[0].shape[1:]:
             raise InputError(
-                f"{file} holds patterns of {_shape(patterns)} pixels and {files[0]} of {_shape(found[0])}; "
-                "make them equal"
+                f"{file} holds patterns of {dimensions(patterns.shape[1:])} pixels and {files[0]} of "
+                f"{dimensions(found[0].shape[1:])}; make them equal"
             )
     return np.concatenate(found)
 
@@ -119,7 +119,3 @@ def _stack(file: Path) -> Array | None:
         return None
     check_pixels(array[0].size)
     return np.array(array)
-
-
-def _shape(patterns: Array) -> str:
-    return " x ".join(map(str, patterns.shape[1:]))

@@ -19,7 +19,7 @@ from hopfield_vlsi.files.headings import in_si
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.files.table import Labels, Table
 from hopfield_vlsi.files.text import existing, located, read_text
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, dimensions
 from hopfield_vlsi.model.weights import square
 
 
@@ -146,7 +146,7 @@ def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -
         remedy = ", and delete the first row or column if it only numbers the others"
     elif by_name and table.column_labels and table.values.shape[1] > 1 and _is_typed(file):
         remedy = f", or choose a column as {file.name}:{table.column_labels[-1]}"
-    return InputError(f"it has {' x '.join(map(str, table.values.shape))} values; give {wanted}{remedy}")
+    return InputError(f"it has {dimensions(table.values.shape)} values; give {wanted}{remedy}")
 
 
 def _in_row_order(table: Table) -> Array:

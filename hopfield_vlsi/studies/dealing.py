@@ -1,6 +1,5 @@
 """Dealing work out to an executor in chunks, and taking it back in order."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hopfield_vlsi.errors import SimulatorError
+from hopfield_vlsi.model.machine import cores
 
 Task = tuple[Any, Callable[[], Any]]
 
@@ -45,7 +45,7 @@ def completed(
     if executor is not None:
         yield from _in_order(executor, tasks)
     elif engine == "ngspice":
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             yield from _in_order(pool, tasks)
     else:
         yield from ((label, work()) for label, work in tasks)
