@@ -65,7 +65,7 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
     if clock.t < clock.check:
         return
     left = job.stops[clock.run] - clock.t
-    moved, drift, overshoot, scale = _motion(rules, desk, left if rules.band == 0 else 0.0)
+    moved, drift, overshoot, leaving, scale = _motion(rules, desk, left if rules.band == 0 else 0.0)
     band = rules.band if left > 0 else BAND
     # The band shrinks to the distance travelled, so creeping off a saddle is not taken for rest.
     reach = scale
@@ -73,7 +73,7 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
         travelled = _travelled(desk)
         if moved > 0.2 * travelled:
             reach = min(scale, travelled)
-    undecided = left > 0 and overshoot > UNDECIDED * band * reach
+    undecided = left > 0 and (leaving > 0 or overshoot > UNDECIDED * band * reach)
     if max(moved, drift) <= band * reach and not undecided:
         finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * reach))
     elif left > 0:
@@ -112,12 +112,13 @@ def _record(desk: Desk) -> None:
 
 
 @inlined
-def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, float, float]:
+def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, float, float, float]:
     """Return how far outputs moved in the window, how far their drift would take them, by how much that
-    exceeds a share of their distance from the threshold, and the full scale.
+    exceeds a share of their distance from the threshold, a number that is positive if one of those is
+    moving away from it, and the full scale.
     """
     clock, nodes, laws = desk.clock, desk.nodes, lanes(rules.laws)
-    moved, drift, overshoot, scale = spread(0), spread(0), spread(0), spread(rules.swing)
+    moved, drift, overshoot, leaving, scale = spread(0), spread(0), spread(0), spread(0), spread(rules.swing)
     for i in range(nodes.shape[1]):
         u, v = nodes[U, i] + nodes[OFFSET, i], nodes[V, i]
         slope = (nodes[U, i] - nodes[U_BEFORE, i]) / (clock.t - clock.opening)
@@ -126,9 +127,11 @@ def _motion(rules: Rules, desk: Desk, horizon: float) -> tuple[float, float, flo
         to_come = abs(ahead - output(laws, i, u, clock.control)) - rounding
         moved = greater(moved, greater(nodes[V_MOST, i] - v, v - nodes[V_LEAST, i]) - rounding)
         drift = greater(drift, to_come)
-        overshoot = greater(overshoot, to_come - UNDECIDED * abs(v - laws[MIDPOINT, i]))
+        side = v - laws[MIDPOINT, i]
+        excess = to_come - UNDECIDED * abs(side)
+        overshoot, leaving = greater(overshoot, excess), greater(leaving, lesser(excess, slope * side))
         scale = greater(scale, abs(v))
-    return largest(moved), largest(drift), largest(overshoot), largest(scale)
+    return largest(moved), largest(drift), largest(overshoot), largest(leaving), largest(scale)
 
 
 @inlined

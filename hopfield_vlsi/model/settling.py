@@ -32,9 +32,11 @@ def is_undecided(model: Network | Circuit, t: Array, v: Array) -> bool:
     """Whether an output close to its threshold still moves: it may be crossing, or leaving a saddle."""
     tau, swing = model.time_constants.max(), swing_of(model)
     first = max(int(np.searchsorted(t, t[-1] - tau, side="right")) - 1, 0)
-    drift = np.abs(v[-1] - v[first]) * LOOK_AHEAD * tau / (t[-1] - t[first])
-    margin = np.abs(v[-1] - swing * model.activation.midpoint)
-    return bool((drift > UNDECIDED * (margin + FINAL_BAND * swing)).any())
+    drift = (v[-1] - v[first]) * LOOK_AHEAD * tau / (t[-1] - t[first])
+    side = v[-1] - swing * model.activation.midpoint
+    # However small, a move away from the threshold may grow; one towards it ends somewhere.
+    negligible = swing * np.where(drift * side > 0, 1e-12, FINAL_BAND)
+    return bool((np.abs(drift) > UNDECIDED * (np.abs(side) + negligible)).any())
 
 
 def settling_time(

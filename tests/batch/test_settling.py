@@ -28,7 +28,7 @@ SETTLE = {
     "long after rest": Design(LATCH, Transient(stop=1e-3)),
     "at rest from the start": Design(Network(0.0, bias=0.3), Transient(0.3)),
     "on a saddle for ever": Design(LATCH, Transient(0.0)),
-    "off a saddle in the end": Design(Network(1.2), Transient(1e-5)),
+    "off a saddle in the end": Design(Network(1.2), Transient(1e-9)),
     "a latch that starts nearly balanced": Design(Network(LATCH.weights, gain=1.2), Transient([0.1001, 0.1])),
     "dying away": Design(Network(0.5), Transient(0.1)),
     "balanced on its threshold": Design(Network([[0, -0.3], [-0.7, 0]], [0.15, 0.35], activation="logistic")),
