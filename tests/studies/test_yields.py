@@ -145,6 +145,7 @@ def test_an_optimisation_is_held_to_the_optimum_and_not_to_the_nominal_answer():
 
 def test_memory_does_not_grow_with_the_chips(resting, monkeypatch):
     monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 2000)
+    monkeypatch.setattr(dealing, "CHUNK_SECONDS", 1e9)  # so that chunk sizes do not depend on the clock
     design, peaks = resting(1, offset_sigma=1e-3), []
     for chips in 100, 6000, 60_000:
         tracemalloc.start()
