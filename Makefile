@@ -3,12 +3,12 @@
 BIN := .venv/bin
 export PATH := $(PATH):$(CURDIR)/.tools/ngspice/bin
 
-.PHONY: demo test lint netlists package-check ngspice
+.PHONY: demo test lint netlists package-check ngspice chromium
 
 demo: .venv/installed ngspice
 	$(BIN)/hopfield-vlsi demo
 
-test: lint ngspice
+test: lint ngspice chromium
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
 
 lint: .venv/installed-dev
@@ -25,6 +25,10 @@ package-check: .venv/installed ngspice
 
 ngspice:
 	@bash scripts/setup.sh ngspice
+
+# The report tests lay their pages out in a real browser.
+chromium:
+	@command -v chromium >/dev/null || bash scripts/setup.sh system chromium
 
 $(BIN)/pip:
 	@bash scripts/setup.sh venv

@@ -137,7 +137,7 @@ class Probe:
     def _options(self) -> str:
         """Vendors' op-amp models do not converge as finely as behavioural sources."""
         floors = "vntol=1e-7 abstol=1e-9" if self.wiring.has_semiconductors else "vntol=1e-9 abstol=1e-12"
-        return f".options filetype=binary klu pivrel=0.1 {floors}"
+        return f".options filetype=binary pivrel=0.1 {floors}"
 
     @property
     def _ends(self) -> list[tuple[str, str]]:

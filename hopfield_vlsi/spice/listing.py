@@ -19,7 +19,7 @@ _SUFFIXES |= {"u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
 _SETTING = re.compile(r"(\w+)\s*=\s*([^\s()]+)")
 _SENSED = re.compile(r"\b([vi])\s*\(([^()]*)\)")
 _PIN_COUNTS = dict.fromkeys("rclvibfhw", 2) | dict.fromkeys("egsto", 4) | {"k": 0}
-_LEAST_OHMS = 1e-3  # what ngspice makes of a zero
+_LEAST_OHMS = 1e-3  # a zero is a near short to ngspice
 _CELSIUS = 27.0
 
 
