@@ -145,14 +145,14 @@ def test_an_optimisation_is_held_to_the_optimum_and_not_to_the_nominal_answer():
 
 def test_memory_does_not_grow_with_the_chips(resting, monkeypatch):
     monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 2000)
-    monkeypatch.setattr(dealing, "CHUNK_SECONDS", 1e9)  # so that chunk sizes do not depend on the clock
     design, peaks = resting(1, offset_sigma=1e-3), []
-    for chips in 100, 6000, 60_000:
+    for chips in 100, 6000, 1_006_000:
         tracemalloc.start()
         estimate_yield(design, chips, replay=0)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] < 1.5 * peaks[1]
+    # Under three bytes for each further chip. So many drown the one-off allocations of the interpreter.
+    assert peaks[2] - peaks[1] < 3e6
 
 
 @pytest.mark.ngspice
