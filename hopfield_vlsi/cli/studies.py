@@ -16,9 +16,10 @@ from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.results import write_csv
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.machine import cache_folder
+from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.studies.cluster import dask_executor
 from hopfield_vlsi.studies.runner import StudyOptions
-from hopfield_vlsi.studies.wording import Table, Wording
+from hopfield_vlsi.studies.wording import Wording
 
 
 @Parameter(name="*")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from schemdraw import Drawing
 
-    from hopfield_vlsi.studies.wording import Table
+    from hopfield_vlsi.model.table import Table
 
 Facts = Mapping[str, object]
 """Labelled values; those that are None are left out."""

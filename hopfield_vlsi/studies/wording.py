@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from textwrap import shorten
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.studies.axes import Key
 from hopfield_vlsi.studies.budget_search import Limit
@@ -18,12 +19,6 @@ from hopfield_vlsi.studies.yields import Yield
 Facts = dict[str, str | None]
 _SHOWN = 5
 _WIDEST = 72
-
-
-class Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    title: str = ""
 
 
 class Wording(NamedTuple):

@@ -7,6 +7,7 @@ from hopfield_vlsi.engines.compare import Comparison
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.lp import LinearProgram, Optimum
 from hopfield_vlsi.problems.memory import Memory
@@ -19,7 +20,6 @@ from hopfield_vlsi.report.pages.circuit import design_sections
 from hopfield_vlsi.report.pages.provenance import repeat_section
 from hopfield_vlsi.studies.recall import RecallRates, Recalls
 from hopfield_vlsi.studies.transfer import TransferCurve
-from hopfield_vlsi.studies.wording import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,9 +9,9 @@ from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import HopfieldError
 from hopfield_vlsi.model.circuit import Circuit, Wires
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.report.content import Picture, Section
-from hopfield_vlsi.studies.wording import Table
 from hopfield_vlsi.verification.finding import Finding
 
 if TYPE_CHECKING:

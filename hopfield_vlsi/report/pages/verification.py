@@ -8,12 +8,12 @@ import numpy as np
 
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.reading import Reading
+from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.report.content import Facts, Page, Picture, Section
 from hopfield_vlsi.report.figures import drawer_of
 from hopfield_vlsi.report.pages.circuit import circuit_sections, findings_sections
 from hopfield_vlsi.report.pages.provenance import chip_facts, repeat_section
-from hopfield_vlsi.studies.wording import Table
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.signoff import SignOff
 from hopfield_vlsi.verification.suite import Case, Suite
