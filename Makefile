@@ -3,7 +3,7 @@
 BIN := .venv/bin
 export PATH := $(PATH):$(CURDIR)/.tools/ngspice/bin
 
-.PHONY: demo test lint netlists package-check ngspice chromium
+.PHONY: demo test lint netlists package-check venv ngspice chromium
 
 demo: .venv/installed ngspice
 	$(BIN)/hopfield-vlsi demo
@@ -21,7 +21,7 @@ netlists: .venv/installed
 	$(BIN)/python scripts/write_netlists.py
 
 package-check: .venv/installed ngspice
-	bash scripts/package-check.sh 3.11 3.13
+	bash scripts/package-check.sh
 
 ngspice:
 	@bash scripts/setup.sh ngspice
@@ -30,13 +30,14 @@ ngspice:
 chromium:
 	@command -v chromium >/dev/null || bash scripts/setup.sh system chromium
 
-$(BIN)/pip:
+# A .venv left by an older Python is made again.
+venv:
 	@bash scripts/setup.sh venv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
+.venv/installed: pyproject.toml | venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
+.venv/installed-dev: pyproject.toml | venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -32,7 +32,7 @@ from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.tsp import TSP
 
 FULL = "--full" in sys.argv
-CORES = os.cpu_count()
+CORES = os.process_cpu_count()
 TAU, STOP, SIGMA = 1e-6, 20.0, 0.05
 MID_FLIGHT = (0.25, 0.5, 1.0, 2.0, 4.0)
 TOLERANCES = 10.0 ** -np.arange(3, 7.1, 0.25)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, and says so first. Run it from the top of the checkout.
-#   setup.sh venv               .venv, on Python 3.11 or later
+#   setup.sh venv               .venv, on Python 3.15 or later
 #   setup.sh ngspice            ngspice, from apt, dnf, brew or conda
 #   setup.sh system PACKAGE...  packages from apt or dnf
 #   setup.sh conda NAME SPEC    SPEC from conda-forge, in .tools/NAME
@@ -44,22 +44,34 @@ from_conda() {
     return 1
 }
 
+is_current() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null
+}
+
 make_venv() {
     local python
-    for python in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
-        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
+    for python in ${PYTHON:-python3 python3.15}; do
+        is_current "$python" || continue
         # Debian and Ubuntu ship venv's installer separately.
         "$python" -c 'import ensurepip' 2>/dev/null || from_system "$(basename "$python")-venv" || continue
         echo "Creating .venv with $("$python" --version)."
-        "$python" -m venv .venv
+        "$python" -m venv --clear .venv
         return
     done
-    from_conda python python=3.13 && .tools/python/bin/python -m venv .venv
+    if from_conda python3.15 python=3.15; then
+        .tools/python3.15/bin/python -m venv --clear .venv
+    elif has uv; then
+        echo "Installing Python 3.15 with uv."
+        uv venv --quiet --clear --seed --python 3.15 .venv
+    else
+        { from_system python3.15 || from_brew python@3.15; } && python3.15 -m venv --clear .venv
+    fi
 }
 
 case "${1:-}" in
 venv)
-    make_venv || fail "Python 3.11 or later, with venv, is needed. Install it, or name it: make PYTHON=path"
+    is_current .venv/bin/python && [ -e .venv/bin/pip ] || make_venv ||
+        fail "Python 3.15 or later, with venv, is needed. Install it, conda or uv, or name it: make PYTHON=path"
     ;;
 ngspice)
     has "${HOPFIELD_NGSPICE:-ngspice}" && exit

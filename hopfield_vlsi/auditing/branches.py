@@ -12,17 +12,17 @@ class Branch(NamedTuple):
 
     admittance: float
     element: Element | None = None
-    members: tuple["Branch", ...] = ()
+    members: tuple[Branch, ...] = ()
     series: bool = False
 
     @classmethod
-    def of(cls, element: Element) -> "Branch":
+    def of(cls, element: Element) -> Branch:
         """A source counts as its amperes, which add in parallel just as admittances do."""
         value = element.value or 0.0
         return cls(element.copies * (1 / value if element.kind == "r" else value), element)
 
     @classmethod
-    def joined(cls, branches: Iterable["Branch"], series: bool = False) -> "Branch":
+    def joined(cls, branches: Iterable[Branch], series: bool = False) -> Branch:
         members: list[Branch] = []
         for branch in branches:
             members += branch.members if not branch.element and branch.series == series else [branch]
@@ -36,10 +36,10 @@ class Branch(NamedTuple):
         return [self.element] if self.element else [each for m in self.members for each in m.elements]
 
     @property
-    def side_by_side(self) -> tuple["Branch", ...]:
+    def side_by_side(self) -> tuple[Branch, ...]:
         return (self,) if self.element or self.series else self.members
 
-    def remedies(self, wanted: float) -> Iterator[tuple["Branch", float]]:
+    def remedies(self, wanted: float) -> Iterator[tuple[Branch, float]]:
         """Yield each part with the admittance at which it alone would bring the whole to `wanted`."""
         if self.element:
             yield self, wanted

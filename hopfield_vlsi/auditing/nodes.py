@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.text import read_text
+from hopfield_vlsi.files.text import is_present, located, read_text
 from hopfield_vlsi.spice.dialects import spelled
 from hopfield_vlsi.spice.listing import GROUND, Element, number
 
@@ -68,7 +68,9 @@ def locate(elements: Sequence[Element], nodes: Nodes, size: int | None) -> list[
 
 def _read_map(path: Path) -> list[list[str]]:
     """Each line holds an optional neuron number, its input node, and any outputs."""
-    if not path.exists():
+    with located(path):
+        present = is_present(path)
+    if not present:
         raise InputError(f"{str(path)!r} is no map file, and no pattern since it has no {{i}}; {_REMEDY}")
     return [_MAP_CELL.findall(_MAP_COMMENT.sub("", line)) for line in read_text(path).splitlines()]
 

@@ -34,7 +34,7 @@ class Scaling:
     doubt: float = 0.0
 
     @classmethod
-    def unity(cls, size: int) -> "Scaling":
+    def unity(cls, size: int) -> Scaling:
         return cls(np.ones(size), np.ones(size))
 
     @property

@@ -129,7 +129,7 @@ def _reference_end(
 ) -> tuple[Array | float, Status, float]:
     try:
         waves = reference_run(chip, runs, number, parts)
-    except (DivergedError, SimulatorError):
+    except DivergedError, SimulatorError:
         return np.nan, Status.FAILED, 0.0
     if waves.settling_time is None:
         return waves.final_outputs, Status.UNSETTLED, waves.t[-1]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy
+lazy from scipy.interpolate import make_interp_spline
 
 from hopfield_vlsi.batch.lanes import LANES, Lanes, clip, greater, inlined, lanes, largest
 from hopfield_vlsi.devices.model import NeuronModel
@@ -54,7 +54,7 @@ def table_of(model: NeuronModel) -> Table:
     warped, ties = np.linspace(low, high, _INPUTS), np.linspace(model.ties[0], model.ties[-1], _TIES)
     inputs, outputs = model.threshold + width * warped / (1 - np.abs(warped)), model.outputs
     for axis, (grid, finer) in enumerate([(model.inputs, inputs), (model.ties, ties), (model.ties, ties)]):
-        outputs = scipy.interpolate.make_interp_spline(grid, outputs, axis=axis)(finer)
+        outputs = make_interp_spline(grid, outputs, axis=axis)(finer)
     drawn = [np.interp(inputs, model.inputs, each) for each in (model.input_current, model.input_capacitance)]
     return Table(
         outputs=np.moveaxis(outputs, 0, 2).astype(np.float32).reshape(-1),

@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextvars import ContextVar
+from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -73,6 +74,8 @@ def main() -> None:
     # Loading SciPy and Numba makes many objects and no garbage; sweeping them costs a tenth of a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
     # Leaving by an exception lets ngspice be stopped and scratch files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

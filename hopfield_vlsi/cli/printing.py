@@ -4,6 +4,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+lazy from rich.table import Table
+
 
 def show_facts(facts: Mapping[str, object], title: str | None = None) -> None:
     """Print labelled values, leaving out those that are None."""
@@ -12,9 +16,6 @@ def show_facts(facts: Mapping[str, object], title: str | None = None) -> None:
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
     """Print a table. Its cells are text, never markup."""
-    from rich.console import Console
-    from rich.table import Table
-
     table = Table(*header, box=None, show_header=bool(header), pad_edge=False)
     for row in rows:
         table.add_row(*(f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row))
@@ -35,9 +36,6 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

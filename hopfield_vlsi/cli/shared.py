@@ -13,6 +13,8 @@ from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import check_writable
 from hopfield_vlsi.files.results import to_json
+lazy from hopfield_vlsi.report.figures import save_figure
+lazy from hopfield_vlsi.report.page import write_report
 
 DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
@@ -62,12 +64,8 @@ class Output:
         summary = result.summary() if summary is None else summary
         # Both load matplotlib, so only when asked for.
         if self.figure:
-            from hopfield_vlsi.report.figures import save_figure
-
             save_figure(result, self.figure)
         if self.report:
-            from hopfield_vlsi.report.page import write_report
-
             write_report(result, self.report, COMMAND_LINE.get())
         if self.json:
             print(to_json(summary, seed))

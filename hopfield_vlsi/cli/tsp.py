@@ -19,6 +19,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cities import read_tsp
 from hopfield_vlsi.problems.tsp import TSP, Tour
 from hopfield_vlsi.report.answer_wording import run_facts, tour_facts
+lazy from hopfield_vlsi.report.tsp import save_tour_animation
 
 
 def tsp(
@@ -67,8 +68,6 @@ def tsp(
     if improved:
         summary["after_two_opt"] = _score(problem, improved) | {"trials": [t.summary() for t in improved]}
     if animation:
-        from hopfield_vlsi.report.tsp import save_tour_animation
-
         save_tour_animation(problem, simulate(design, engine, seed), animation)
     output.emit(solution, seed, lambda: _show(problem, solution, improved), summary)
     return int(solution.best is None)

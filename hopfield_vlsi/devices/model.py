@@ -8,7 +8,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-import scipy  # its interpolate loads on first use, and most designs never need it
+lazy from scipy.interpolate import NdBSpline, make_interp_spline
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.arrays import Array
@@ -192,7 +192,7 @@ class NeuronModel(Shown):
         return buffer.getvalue()
 
     @classmethod
-    def load_file(cls, path: str | Path) -> "NeuronModel":
+    def load_file(cls, path: str | Path) -> NeuronModel:
         try:
             with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as stored:
                 if stored["format_version"] != FORMAT_VERSION:
@@ -220,7 +220,7 @@ class NeuronModel(Shown):
     def _spline(self, values: Array) -> Any:
         knots = []
         for axis, grid in enumerate((self.inputs, self.ties, self.ties)):
-            along = scipy.interpolate.make_interp_spline(grid, values, axis=axis)
+            along = make_interp_spline(grid, values, axis=axis)
             values = np.moveaxis(along.c, 0, axis)
             knots.append(along.t)
-        return scipy.interpolate.NdBSpline(tuple(knots), values, 3)
+        return NdBSpline(tuple(knots), values, 3)

@@ -1,7 +1,7 @@
 """A first look at a neuron: is it a monotonic amplifier, over which inputs, and where does it bend?"""
 
 import numpy as np
-import scipy
+lazy from scipy.integrate import cumulative_trapezoid
 
 from hopfield_vlsi.devices.benches import Benches
 from hopfield_vlsi.errors import InputError
@@ -65,7 +65,7 @@ def _spread(inputs: Array, curves: Array) -> Array:
     densities = np.ones(len(inputs)), np.abs(slopes), np.sqrt(np.abs(np.gradient(slopes, inputs, axis=1)))
     measure = np.zeros(len(inputs))
     for share, density in zip((0.2, 0.2, 0.6), densities, strict=True):
-        along = scipy.integrate.cumulative_trapezoid(
+        along = cumulative_trapezoid(
             density if density.ndim == 1 else density.max(axis=(0, 2)), inputs, initial=0
         )
         measure += share * along / (along[-1] or 1.0)

@@ -26,7 +26,7 @@ class DivergenceError(InputError):
 
 
 @contextmanager
-def _as_input_error(learner: "Learner") -> Iterator[None]:
+def _as_input_error(learner: Learner) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

@@ -28,7 +28,7 @@ class Rows(NamedTuple):
     values: Array
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array, group: int = _GROUP) -> "Rows":
+    def of(cls, matrix: sparse.csr_array, group: int = _GROUP) -> Rows:
         """Pad each row with zeros to a whole number of groups."""
         counts = np.diff(matrix.indptr)
         starts = np.concatenate([[0], np.cumsum(-(-counts // group))])

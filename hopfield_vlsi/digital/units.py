@@ -52,10 +52,10 @@ class Units:
     finest: float
     cue: Array | None = None
     tour: str | None = None
-    resting: "Units | None" = None
+    resting: Units | None = None
 
     @classmethod
-    def of(cls, given: Design | Subject, tour_drive: float, cued: bool = True) -> "Units":
+    def of(cls, given: Design | Subject, tour_drive: float, cued: bool = True) -> Units:
         """Translate a design; without `cued`, as if it stated no start."""
         design = Design.of(given)
         if effects := design.effects():

@@ -12,6 +12,8 @@ from hopfield_vlsi.model.arrays import whole
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
+lazy from hopfield_vlsi.batch import engine as batch
+lazy from hopfield_vlsi.digital import engines as digital
 
 ODE_RTOL = 1e-6  # still several times more accurate than ngspice at its own tolerance
 MAX_OUTPUTS = 200_000_000
@@ -27,8 +29,6 @@ def simulate(
     if engine == "ode":
         return bench.run_ode(ODE_RTOL)
     if engine == "fast":
-        from hopfield_vlsi.batch import engine as batch
-
         return batch.simulate(bench.design, seed, chip)
     raise unknown("engine", engine, CIRCUIT_ENGINES)
 
@@ -40,14 +40,9 @@ def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, 
         raise InputError(f"trials x neurons may be at most {MAX_OUTPUTS:,}; ask for fewer trials")
     if engine not in CIRCUIT_ENGINES + DIGITAL_ENGINES:
         raise unknown("engine", engine, CIRCUIT_ENGINES + DIGITAL_ENGINES)
-    # These two load Numba, so only when asked for.
     if engine in DIGITAL_ENGINES:
-        from hopfield_vlsi.digital import engines as digital
-
         return digital.run(engine, design, trials, seed)
     if engine == "fast":
-        from hopfield_vlsi.batch import engine as batch
-
         return batch.run_trials(design, range(trials), seed)
     if engine == "ode":
         return outcomes_of(Bench(design, seed, trial=k).run_ode(ODE_RTOL) for k in range(trials))

@@ -28,7 +28,9 @@ class Solution(Shown):
 
     @cached_property
     def answers(self) -> list[Answer]:
-        return list(map(self.problem.decode, self.outcomes.outputs, self.outcomes.settled.tolist()))
+        return list(
+            map(self.problem.decode, self.outcomes.outputs, self.outcomes.settled.tolist(), strict=True)
+        )
 
     @cached_property
     def best_trial(self) -> int | None:

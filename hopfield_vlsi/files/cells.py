@@ -42,7 +42,7 @@ class Row:
     suffixed: list[int]
 
     @classmethod
-    def of(cls, line: int, cells: Sequence[Any], unit: str | None, mark: str | None = None) -> "Row":
+    def of(cls, line: int, cells: Sequence[Any], unit: str | None, mark: str | None = None) -> Row:
         values = np.array([number(cell, None, mark) for cell in cells], dtype=float)
         others = [k for k in np.flatnonzero(np.isnan(values)).tolist() if cells[k] is not None]
         if unit is not None:
@@ -87,7 +87,7 @@ def number(cell: Any, unit: str | None, mark: str | None = None) -> float:
     if mark != "," or "." not in cell:
         try:
             return float(cell)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             pass
     return _spelt_number(cell, unit, mark) if isinstance(cell, str) and cell else np.nan
 

@@ -4,12 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from math import prod
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 from scipy import sparse
+lazy from openpyxl import load_workbook
+lazy from scipy import io
+lazy from scipy.io import matlab
 
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.cells import Row
@@ -19,7 +22,7 @@ from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_SIDE, MAX_VALUES, at_
 from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.text import read_text
 
-Content: TypeAlias = Table | sparse.coo_array
+type Content = Table | sparse.coo_array
 _MATLAB_NON_NUMBERS = ("char", "cell", "struct", "object", "function", "opaque")
 
 
@@ -108,8 +111,6 @@ def _npz(path: Path, name: str | None, unit: str | None) -> Content:
 
 
 def _mat(path: Path, name: str | None, unit: str | None) -> Content:
-    from scipy.io import matlab
-
     if matlab.matfile_version(str(path))[0] == 2:
         raise InputError("MATLAB's -v7.3 format is not read; save it with -v7")
     found = {
@@ -118,20 +119,16 @@ def _mat(path: Path, name: str | None, unit: str | None) -> Content:
     name = choose("array", found, name, path)
     shape, kind = found[name]
     check_shape(shape, 0 if kind == "sparse" else None)
-    return _content(matlab.loadmat(path, variable_names=[name])[name])
+    return _content(matlab.loadmat(path, variable_names=[name], spmatrix=False)[name])
 
 
 def _mtx(path: Path, name: str | None, unit: str | None) -> Content:
-    from scipy import io
-
     rows, columns, entries, form, _, _ = io.mminfo(path)
     check_shape((rows, columns), entries if form == "coordinate" else None)
-    return _content(io.mmread(path))
+    return _content(io.mmread(path, spmatrix=False))
 
 
 def _xlsx(path: Path, name: str | None, unit: str | None) -> Content:
-    from openpyxl import load_workbook
-
     with ZipFile(path) as archive:
         at_most(sum(member.file_size for member in archive.infolist()), MAX_FILE_BYTES, "unpacked bytes")
     with path.open("rb") as stream:

@@ -23,6 +23,8 @@ from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.problem import Problem
 from hopfield_vlsi.model.transient import Transient
+lazy from hopfield_vlsi.files.problems import read_problem
+lazy from hopfield_vlsi.hardware.presets import PRESETS
 
 FORMAT_VERSION = 1
 # The keys that hold one value per neuron, with their units.
@@ -99,8 +101,6 @@ def _circuit(root: Section) -> Circuit:
 
 
 def _problem(root: Section) -> Problem:
-    from hopfield_vlsi.files.problems import read_problem
-
     return read_problem(root.section("problem"))
 
 
@@ -182,8 +182,6 @@ def _hardware(section: Section, default: Hardware) -> Hardware:
     section.allow("preset", *(key.name for key in fields(Hardware)))
     base = default
     if "preset" in section:
-        from hopfield_vlsi.hardware.presets import PRESETS
-
         base = PRESETS[section.choice("preset", PRESETS)]
         if base.topology == Hardware.topology:
             base = replace(base, topology=default.topology)

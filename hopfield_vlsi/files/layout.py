@@ -53,7 +53,7 @@ class _Layout:
     names: int | None
 
     @classmethod
-    def of(cls, pattern: bytes, rows: list[Row]) -> "_Layout":
+    def of(cls, pattern: bytes, rows: list[Row]) -> _Layout:
         alike = [row for row in rows if row.pattern == pattern]
         texts = Counter(column for row in alike for column in row.texts)
         names = min((column for column, count in texts.items() if 2 * count > len(alike)), default=None)

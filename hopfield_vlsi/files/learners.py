@@ -28,7 +28,7 @@ def save_model(model: BaseEstimator, path: str | Path) -> None:
     description = json.dumps({"format_version": FORMAT_VERSION, "model": _describe(model, arrays)})
     try:
         check_is_fitted(model)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise NotFittedError(f"this {type(model).__name__} is not a trained model; call fit first") from None
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, description=description, **arrays)

@@ -4,15 +4,13 @@ import os
 from dataclasses import fields
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import replacing
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.model.neuron import DIALECTS, PROCESSES, SHIPPED, Neuron
-
-if TYPE_CHECKING:
-    from hopfield_vlsi.devices.model import NeuronModel
+lazy from hopfield_vlsi.devices.model import NeuronModel
 
 
 def read_neuron(section: Section) -> Neuron:
@@ -33,7 +31,7 @@ def neuron_entries(neuron: Neuron) -> dict[str, Any]:
     }
 
 
-def save_neuron_model(model: "NeuronModel", path: str | Path) -> Path:
+def save_neuron_model(model: NeuronModel, path: str | Path) -> Path:
     """Write a measured model as .npz, which `NeuronModel.load_file` reads."""
     with replacing(path) as scratch:
         scratch.write_bytes(model.to_bytes())

@@ -113,7 +113,7 @@ def _stack(file: Path) -> Array | None:
     """Return a .npy file's stack of pictures. Anything else in it is left to the reader of tables."""
     try:
         array = np.load(file, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError):
+    except ValueError, EOFError:
         return None
     if not isinstance(array, np.ndarray) or array.ndim != 3 or not array.size:
         return None

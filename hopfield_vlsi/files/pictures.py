@@ -4,6 +4,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+lazy from PIL import Image
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
@@ -48,8 +49,6 @@ def parse_art(text: str) -> Array:
 
 def read_image(file: Path) -> Array:
     """Return an image as one pattern, in which the pixels darker than its middle grey are on."""
-    from PIL import Image
-
     try:
         with Image.open(file) as image:
             check_pixels(image.width * image.height)

@@ -23,6 +23,7 @@ from hopfield_vlsi.problems.lp import LinearProgram
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.problems.memory import RULES, Memory
 from hopfield_vlsi.problems.qubo import Qubo
+lazy from hopfield_vlsi.files.cities import tsp_from_section
 
 _ANNEALING = ("anneal", "noise", "optimum")
 
@@ -152,8 +153,6 @@ def _lp(section: Section) -> Problem:
 
 
 def _tsp(section: Section) -> Problem:
-    from hopfield_vlsi.files.cities import tsp_from_section
-
     return tsp_from_section(section)
 
 

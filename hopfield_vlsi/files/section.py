@@ -16,7 +16,7 @@ from hopfield_vlsi.files.tables import read_matrix, read_table, read_vector, row
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array, whole
 
-REQUIRED: Any = object()
+REQUIRED: Any = sentinel("REQUIRED")
 _QUANTITY_START = re.compile(r"\s*([-+\N{MINUS SIGN}]?\.?\d|\+?inf(inity)?\s*$|∞)", re.IGNORECASE)
 _FILE_SUFFIX = re.compile(r"\.[A-Za-z]{3,4}(:.*)?$")
 
@@ -111,12 +111,12 @@ class Section:
             return self.get(key, lambda value: read_table(self.relative(value)))
         return self.get(key, _inline_table, default)
 
-    def section(self, key: str) -> "Section":
+    def section(self, key: str) -> Section:
         """Return a sub-table, which is empty if the file leaves it out."""
         entries = self.get(key, lambda value: _typed(value, dict, f"a [{key}] section"), {})
         return Section(entries, self.file, f"{self.name}.{key}".lstrip("."))
 
-    def sections(self, key: str) -> list["Section"]:
+    def sections(self, key: str) -> list[Section]:
         """Return a list of sub-tables."""
         wanted = "a list of tables, as [{...}, {...}]"
         found = self.get(

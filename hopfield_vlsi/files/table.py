@@ -23,25 +23,25 @@ class Table:
     titles: tuple[str, ...] = ()
     suffixed: Mask | None = None
 
-    def transposed(self) -> "Table":
+    def transposed(self) -> Table:
         suffixed = None if self.suffixed is None else self.suffixed.T
         return Table(self.values.T, self.column_labels, self.row_labels, self.titles, suffixed)
 
-    def columns(self, kept: slice) -> "Table":
+    def columns(self, kept: slice) -> Table:
         suffixed = None if self.suffixed is None else self.suffixed[:, kept]
         labels = self.column_labels and self.column_labels[kept]
         return Table(self.values[:, kept], self.row_labels, labels, self.titles, suffixed)
 
-    def first_column_as_labels(self) -> "Table":
+    def first_column_as_labels(self) -> Table:
         labels = self.row_labels or tuple(f"{label:.15g}" for label in self.values[:, 0])
         return replace(self.columns(slice(1, None)), row_labels=labels)
 
-    def without_index(self) -> "Table":
+    def without_index(self) -> Table:
         """Drop a first column that counts from 0 or 1, for a caller who knows that it is no data."""
         is_index = self.values.shape[1] > 1 and counts(self.values[:, 0])
         return self.first_column_as_labels() if is_index else self
 
-    def without_numbered_header(self) -> "Table":
+    def without_numbered_header(self) -> Table:
         """Drop a first row that counts from 0 or 1, likewise."""
         return self if self.column_labels else self.transposed().without_index().transposed()
 

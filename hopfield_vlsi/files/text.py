@@ -28,13 +28,23 @@ def located(place: object) -> Iterator[None]:
         raise InputError(f"{place}: cannot be read: {error.strerror or error}") from None
 
 
+def is_present(path: Path) -> bool:
+    """Unlike ``Path.exists``, raise OSError for a file that may be there but cannot be reached."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError, ValueError:
+        return False
+    return True
+
+
 def existing(path: str | Path, most: int = MAX_FILE_BYTES) -> Path:
     """Return the path of a regular file of at most `most` bytes."""
     file = Path(path)
     with located(path):
+        if not is_present(file):
+            raise InputError("no such file; check the path")
         if not file.is_file():
-            cause = "not a regular file" if file.exists() else "no such file"
-            raise InputError(f"{cause}; check the path")
+            raise InputError("not a regular file; check the path")
         if (size := file.stat().st_size) > most:
             raise InputError(f"{size:,} bytes are past the limit of {most:,}; use a smaller file")
     note_input(file)

@@ -13,6 +13,7 @@ from hopfield_vlsi.hardware.synthesis import on_topology, synthesize
 from hopfield_vlsi.model.circuit import Amplifier, Circuit, Wires
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.transient import Transient
+lazy from hopfield_vlsi.hardware.variation import sample
 
 MAX_NEURONS = 20_000
 MAX_WIRED_SYNAPSES = 300_000
@@ -37,8 +38,6 @@ class Build:
         """Return a chip with its own mismatch and faults. It depends on (seed, number) alone."""
         if not self.design.hardware.effects("random"):
             return self.nominal
-        from hopfield_vlsi.hardware.variation import sample  # loads Numba
-
         return sample(self.nominal, self.design.hardware, seed, number)
 
 

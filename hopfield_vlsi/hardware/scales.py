@@ -24,7 +24,7 @@ class Scales:
     output_origin: float = 0.0
 
     @classmethod
-    def unity(cls, size: int) -> "Scales":
+    def unity(cls, size: int) -> Scales:
         return cls(np.ones(size), np.ones(size), 1.0)
 
     def node_volts(self, u: Array) -> Array:

@@ -36,7 +36,7 @@ class Activation:
     populations: tuple[Population, ...]
 
     @classmethod
-    def of(cls, given: "ActivationLike", size: int) -> "Activation":
+    def of(cls, given: ActivationLike, size: int) -> Activation:
         """Build from a law's name or from populations that add up to `size` neurons."""
         if isinstance(given, Activation):
             given = given.populations

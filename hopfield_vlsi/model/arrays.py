@@ -20,7 +20,7 @@ def numbers(name: str, values: ArrayLike, sign: Sign = "any") -> Array:
         if np.iscomplexobj(array):
             raise TypeError
         array = array.astype(float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"{name} must hold real numbers, in rows of equal length") from None
     wrong = ~np.isfinite(array)
     if sign != "any":

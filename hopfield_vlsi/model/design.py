@@ -65,7 +65,7 @@ class Design:
             )
 
     @classmethod
-    def of(cls, given: "Design | Subject") -> "Design":
+    def of(cls, given: Design | Subject) -> Design:
         """Return a design as it is, and anything else with the default run and hardware."""
         return given if isinstance(given, Design) else cls(given)
 
@@ -82,5 +82,5 @@ class Design:
         """Name everything that sets the design apart from its ideal."""
         return self.hardware.effects() + ["[neuron]"] * (self.neuron is not None)
 
-    def ideal(self) -> "Design":
+    def ideal(self) -> Design:
         return replace(self, hardware=self.hardware.ideal(), neuron=None)

@@ -93,13 +93,13 @@ class Hardware:
             and getattr(self, key.name) != key.default
         ]
 
-    def without(self, *names: str) -> "Hardware":
+    def without(self, *names: str) -> Hardware:
         """Return a copy with the named keys back at their defaults."""
         return replace(self, **{name: getattr(Hardware, name) for name in names})
 
-    def ideal(self) -> "Hardware":
+    def ideal(self) -> Hardware:
         return self.without(*self.effects())
 
-    def nominal(self) -> "Hardware":
+    def nominal(self) -> Hardware:
         """Return the hardware with no chip-to-chip variation and no noise."""
         return self.without(*self.effects("random"), "thermal_noise", "noise_density")

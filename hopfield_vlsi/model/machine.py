@@ -8,7 +8,7 @@ from platformdirs import user_cache_path
 
 def cores() -> int:
     """Count those that this process may use, which a container or a job scheduler can limit."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def cache_folder() -> Path:

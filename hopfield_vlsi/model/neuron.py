@@ -83,7 +83,7 @@ class Neuron:
         """The reference, in volts above ground."""
         return (self.supply + self.negative_supply) / 2 if self.reference is None else self.reference
 
-    def nominal(self) -> "Neuron":
+    def nominal(self) -> Neuron:
         """Return the neuron at the corner and the supplies that its parts are chosen for."""
         names = "corner", "supply", "negative_supply"
         values = {name: getattr(self, f"nominal_{name}") for name in names}

@@ -55,7 +55,7 @@ class Problem(ABC):
         """The cost of the best answer, where that is known."""
         return None
 
-    def stimuli(self) -> Sequence["Problem"]:
+    def stimuli(self) -> Sequence[Problem]:
         """Every case that a good chip must get right. They share `network` and differ in `transient`."""
         return [self]
 

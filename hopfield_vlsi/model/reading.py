@@ -29,7 +29,7 @@ class Reading:
     on_threshold: Mask
     """Outputs that rest on their threshold, or are closing in on it. Their bits mean nothing."""
 
-    def agrees_with(self, other: "Reading") -> bool:
+    def agrees_with(self, other: Reading) -> bool:
         """Whether two runs give the same answer or, unsettled, end or oscillate alike."""
         close = np.abs(self.final_outputs - other.final_outputs) <= BAND * self.full_scale
         if self.oscillation and other.oscillation:

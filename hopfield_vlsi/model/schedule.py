@@ -36,11 +36,11 @@ class Schedule:
         assign(self, times=times, values=values)
 
     @classmethod
-    def constant(cls, value: ArrayLike) -> "Schedule":
+    def constant(cls, value: ArrayLike) -> Schedule:
         return cls([0.0], np.asarray(value)[None])
 
     @classmethod
-    def geometric(cls, first: float, last: float, duration: float, knots: int = 17) -> "Schedule":
+    def geometric(cls, first: float, last: float, duration: float, knots: int = 17) -> Schedule:
         """From `first` to `last` by equal ratios."""
         ends = numbers("the ends of a geometric schedule", [first, last], "positive")
         return cls(np.linspace(0, duration, knots), np.geomspace(ends[0], ends[1], knots))
@@ -59,6 +59,6 @@ class Schedule:
         rises = np.diff(self.values, axis=0, append=self.values[-1:])
         return rises / np.diff(self.times, append=np.inf)[:, None]
 
-    def scaled(self, factor: Array) -> "Schedule":
+    def scaled(self, factor: Array) -> Schedule:
         """Return the schedule with one column per neuron, each multiplied by its `factor`, shape (N,)."""
         return Schedule(self.times, self.values.reshape(len(self.times), -1) * factor)

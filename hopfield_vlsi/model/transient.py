@@ -125,7 +125,7 @@ class Transient:
         normal = np.random.default_rng([seed, _NOISE_STREAM, trial]).standard_normal((count, size))
         return Schedule(times, self.noise(times).reshape(count, -1) * normal)
 
-    def with_noise_drawn(self, size: int, seed: int, trial: int, stop: float) -> "Transient":
+    def with_noise_drawn(self, size: int, seed: int, trial: int, stop: float) -> Transient:
         """Return a run to `stop` in which the trial's noise is part of the bias schedule."""
         bias = self.noise_samples(size, seed, trial, stop) or self.bias
         if bias is not self.bias and bias is not None and self.bias is not None:

@@ -1,7 +1,7 @@
 """Weight matrices: dense, sparse, or applied through their structure."""
 
 from abc import ABC, abstractmethod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -33,7 +33,7 @@ class StructuredWeights(ABC):
         """The number of synapses, without listing them."""
 
 
-Weights: TypeAlias = Array | sparse.csr_array | StructuredWeights
+type Weights = Array | sparse.csr_array | StructuredWeights
 
 
 def square(name: str, given: Any) -> Weights:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy
+lazy from scipy.integrate import OdeSolution
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
@@ -63,9 +63,7 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
             break
     waves = _joined(pieces)
     trajectory = Trajectory(*waves, settling_time(model, run, *waves))
-    return Integration(
-        system, trajectory, y, scipy.integrate.OdeSolution(steps, interpolants) if dense else None
-    )
+    return Integration(system, trajectory, y, OdeSolution(steps, interpolants) if dense else None)
 
 
 def _smallest_that_matters(system: System) -> Array:
@@ -99,9 +97,7 @@ def _observed(system: System, solved: list[Any], smooth: bool) -> tuple[Array, A
     room = max(_KEPT_VALUES // system.model.size, 20)
     if smooth and (parts := min(room // len(t), _POINTS_PER_STEP)) > 1:
         ends = np.append(solved[0].t[0], t)
-        between = scipy.integrate.OdeSolution(
-            ends, [piece for each in solved for piece in each.sol.interpolants]
-        )
+        between = OdeSolution(ends, [piece for each in solved for piece in each.sol.interpolants])
         t = np.interp(np.arange(1, len(t) * parts + 1) / parts, np.arange(len(ends)), ends)
         y = between(t).T
     kept = np.arange(len(t))[:: -(1 + len(t) // (room + 1))][::-1]

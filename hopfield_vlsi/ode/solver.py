@@ -1,6 +1,5 @@
 """Calling ``solve_ivp`` on one stretch of a run, with the method that suits it."""
 
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -8,7 +7,7 @@ from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
-import scipy  # its integrate loads on first use, which many commands never reach
+lazy from scipy.integrate import solve_ivp
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.arrays import Array
@@ -80,11 +79,8 @@ def _fastest_rate(system: System, t: float, y: Array) -> float:
 
 
 def _solve(rate: Rate, span: tuple[float, float], y: Array, options: dict[str, Any]) -> Any:
-    with (
-        np.errstate(over="ignore", invalid="ignore"),
-        warnings.catch_warnings(action="ignore", category=UserWarning),  # failures are raised below
-    ):
-        solved = scipy.integrate.solve_ivp(rate, span, y, **options)
+    with np.errstate(over="ignore", invalid="ignore"):
+        solved = solve_ivp(rate, span, y, **options)
     if not np.abs(solved.y[:, -1]).max() < _DIVERGED:
         raise InputError(
             f"the network grows without bound by t = {solved.t[-1]:.3g} s; "

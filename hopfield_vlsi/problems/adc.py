@@ -61,13 +61,13 @@ class ADC(Problem):
         ramp = Schedule.geometric(4 / (GAIN * self.levels**2), 1.0, duration, knots=2 * self.bits + 3)
         return Transient(initial=0.0, gain=ramp, bias=Schedule.constant(self.input * self.places))
 
-    def with_input(self, input: float) -> "ADC":
+    def with_input(self, input: float) -> ADC:
         """Return the same network with another input."""
         other = copy(self)
         other.input = single("input", input)
         return other
 
-    def stimuli(self) -> list["ADC"]:
+    def stimuli(self) -> list[ADC]:
         return [self.with_input(code) for code in range(self.levels)]
 
     def codes(self, outputs: Array) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.optimize import linear_sum_assignment
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
@@ -68,8 +69,6 @@ class Assignment(Constrained):
         return 0.0
 
     def _exact_cost(self) -> float:
-        from scipy.optimize import linear_sum_assignment
-
         signed = self.sense * self.costs
         return float(signed[linear_sum_assignment(signed)].sum())
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
+lazy from scipy.optimize import linprog
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.activation import Population
@@ -164,8 +165,6 @@ class LinearProgram(Problem):
     @cached_property
     def exact(self) -> tuple[Status, float | None]:
         """The status and the optimal objective according to `scipy.optimize.linprog`."""
-        from scipy.optimize import linprog
-
         # Presolve cannot always tell infeasible from unbounded.
         system = self.a_ub, self.b_ub, self.a_eq, self.b_eq
         result = linprog(self.sense * self.c, *system, self.bounds, options={"presolve": False})
@@ -217,7 +216,7 @@ def _bounds(given: Any, variables: int) -> Array:
     """Return each variable's low and high bound, shape (variables, 2), infinite where there is none."""
     try:
         pairs = np.broadcast_to(np.array((0, None) if given is None else given, dtype=float), (variables, 2))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"bounds must be one (low, high) pair, or a pair for each of {variables} variables"
         ) from None

@@ -120,16 +120,16 @@ class Memory(Problem):
     def transient(self) -> Transient:
         return Transient(initial=self.cue)
 
-    def with_cue(self, cue: ArrayLike) -> "Memory":
+    def with_cue(self, cue: ArrayLike) -> Memory:
         """Return the same network with other cues."""
         return self._started_from(self._read_cues(cue))
 
-    def holding(self, count: int) -> "Memory":
+    def holding(self, count: int) -> Memory:
         """Return a memory built alike that stores only the first `count` patterns."""
         patterns = self.patterns[:count].reshape(-1, *self.shape)
         return Memory(patterns, rule=self.rule, gain=self.network.gain[0], tau=self.network.tau[0])
 
-    def stimuli(self) -> list["Memory"]:
+    def stimuli(self) -> list[Memory]:
         return [self._started_from(cue[None]) for cue in self.cues]
 
     def decode(self, outputs: Array, settled: bool = True) -> Recall:
@@ -162,7 +162,7 @@ class Memory(Problem):
         nearest = self.patterns[overlaps == overlaps.max()] > 0
         return np.min([((outputs > 0) != pattern).sum(axis=-1) for pattern in nearest], axis=0)
 
-    def _started_from(self, cues: Array) -> "Memory":
+    def _started_from(self, cues: Array) -> Memory:
         other = copy(self)
         other.cues = cues
         return other

@@ -208,7 +208,7 @@ def _critical_gains(weights: Any, loads: Array) -> Array:
     root = sparse.diags_array(np.sqrt(shares))
     blocks = (root @ weights @ root)[order][:, order]
     ends, gains = np.cumsum(sizes)[sizes > 1], np.ones(len(loads))
-    for part in map(slice, ends - sizes[sizes > 1], ends):
+    for part in map(slice, ends - sizes[sizes > 1], ends, strict=True):
         gains[order[part]] = shares[order[part]] / _top_eigenvalue(blocks[part, part])
     return gains
 

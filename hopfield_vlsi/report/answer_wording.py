@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from math import isfinite
 from statistics import median
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,11 +14,9 @@ from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.studies.chance import chance_of_optimum
 from hopfield_vlsi.studies.recall import RecallRates, Recalls
 from hopfield_vlsi.studies.transfer import UNSETTLED, TransferCurve
-
-if TYPE_CHECKING:
-    from hopfield_vlsi.problems.adc import Conversion
-    from hopfield_vlsi.problems.lp import Optimum
-    from hopfield_vlsi.problems.tsp import TSP, Tour
+lazy from hopfield_vlsi.problems.adc import Conversion
+lazy from hopfield_vlsi.problems.lp import Optimum
+lazy from hopfield_vlsi.problems.tsp import TSP, Tour
 
 Facts = dict[str, object]
 _LISTED = 64
@@ -34,7 +32,7 @@ def run_facts(solution: Solution) -> Facts:
     }
 
 
-def tour_facts(problem: "TSP", tours: Sequence["Tour"]) -> Facts:
+def tour_facts(problem: TSP, tours: Sequence[Tour]) -> Facts:
     valid, optimum = [tour for tour in tours if tour.valid], problem.least_cost
     if not valid:
         return {"best tour": "none"}

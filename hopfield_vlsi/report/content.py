@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from hopfield_vlsi.report.figures import figure
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a dataclass would resolve a lazy import
     from matplotlib.figure import Figure
     from schemdraw import Drawing
 
@@ -22,10 +22,10 @@ class Picture:
     """It is drawn only if it is shown."""
 
     caption: str
-    draw: Callable[[], "Figure | Drawing"]
+    draw: Callable[[], Figure | Drawing]
 
     @classmethod
-    def of(cls, result: Any, caption: str) -> "Picture":
+    def of(cls, result: Any, caption: str) -> Picture:
         return cls(caption, partial(figure, result))
 
 
@@ -38,7 +38,7 @@ class Section:
     tiles: Facts = field(default_factory=dict)
     picture: Picture | None = None
     facts: Facts = field(default_factory=dict)
-    tables: Sequence["Table"] = ()
+    tables: Sequence[Table] = ()
     listing: str = ""
     notes: Sequence[str] = ()
 

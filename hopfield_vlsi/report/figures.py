@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import replacing
 from hopfield_vlsi.report.kinds import function_for
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # A Solution goes by its problem.
 _PICTURES = {
@@ -34,7 +33,7 @@ _PICTURES = {
 }
 
 
-def figure(result: Any) -> "Figure":
+def figure(result: Any) -> Figure:
     """Return the matplotlib figure of a result."""
     draw = drawer_of(result)
     if draw is None:
@@ -49,7 +48,7 @@ def save_figure(result: Any, path: str | Path) -> None:
         drawn.savefig(scratch, format=scratch.suffix[1:] or "png")
 
 
-def drawer_of(result: Any) -> Callable[[Any], "Figure"] | None:
+def drawer_of(result: Any) -> Callable[[Any], Figure] | None:
     """None if there is no picture, as for a problem of the user's own."""
     return function_for(_subject(result), _PICTURES)
 

@@ -6,12 +6,10 @@ They are listed by name, so that showing one kind of result does not load every 
 from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hopfield_vlsi.errors import InputError
-
-if TYPE_CHECKING:
-    from hopfield_vlsi.report.content import Page
+lazy from hopfield_vlsi.report.content import Page
 
 _LONGEST_LINE = 240
 _PAGES = {
@@ -40,7 +38,7 @@ def function_for(subject: Any, names: Mapping[str, str]) -> Callable[[Any], Any]
     return next((resolve_name(f"{__package__}.{name}") for name in listed), None)
 
 
-def page_of(result: Any) -> "Page":
+def page_of(result: Any) -> Page:
     describe = function_for(result, _PAGES)
     if describe is None:
         raise InputError(f"there is no report of a {type(result).__name__}; give a result, such as verify's")

@@ -67,7 +67,7 @@ def read_library(path: str | Path, section: str | None = None) -> SafeDeck:
     return _read(Path(path), section, titled=False).deck
 
 
-def _read(path: Path, section: str | None, titled: bool) -> "_Reader":
+def _read(path: Path, section: str | None, titled: bool) -> _Reader:
     reader = _Reader()
     try:
         reader.include(path, section, (), titled)

@@ -1,12 +1,14 @@
 """The one place that uses PySpice: for its elements, never its units, simulator or parser."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from PySpice.Spice.Netlist import Circuit, Netlist, SubCircuit
-
 from hopfield_vlsi.spice.amplifiers import Subcircuit
 from hopfield_vlsi.spice.parts import DIGITS, Part
+
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # its docstrings' backslashes
+    from PySpice.Spice.Netlist import Circuit, Netlist, SubCircuit
 
 
 def circuit(title: str, subcircuits: Iterable[Subcircuit], parts: Iterable[Part]) -> Any:

@@ -17,14 +17,14 @@ _FIRST_PARAMETER = re.compile(r"\s(?:params:|[^\s=]+\s*=)")
 class _Scope:
     """The top level, or the body of one ``.subckt``. `uses` are the lines that name a subcircuit or model."""
 
-    parent: "_Scope | None" = None
+    parent: _Scope | None = None
     pins: int = 0
     parts: int = 0
     uses: list[int] = field(default_factory=list)
-    subcircuits: dict[str, "_Scope"] = field(default_factory=dict)
+    subcircuits: dict[str, _Scope] = field(default_factory=dict)
     flat_parts: int | None = None
 
-    def find(self, name: str) -> "_Scope | None":
+    def find(self, name: str) -> _Scope | None:
         return self.subcircuits.get(name) or (self.parent.find(name) if self.parent else None)
 
 

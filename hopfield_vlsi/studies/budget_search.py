@@ -157,7 +157,7 @@ class Search:
         names = hardware.effects()
         without = self.measure([hardware.without(name) for name in names])
         alone = self.measure([hardware.without(*set(names) - {name}) for name in names])
-        causes = map(Cause, names, without, alone)
+        causes = map(Cause, names, without, alone, strict=True)
         return tuple(sorted(causes, key=lambda cause: (-cause.without.share, cause.alone.share)))
 
 

@@ -48,7 +48,7 @@ class Checkpoint:
             saved = json.loads(text)
             contents = {"study": saved["study"], "results": saved["results"]}
             seal = saved["format_version"], saved["checksum"]
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise InputError(f"{path} is not a checkpoint; name another file") from None
         if seal != (FORMAT_VERSION, fingerprint(json.dumps(contents))):
             raise InputError(f"{path} is damaged, or in another version's format; {remedy}")

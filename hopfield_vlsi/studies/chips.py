@@ -11,6 +11,9 @@ from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.spice import process
+lazy from hopfield_vlsi.batch import engine as batch
+lazy from hopfield_vlsi.engines.bench import Bench
+lazy from hopfield_vlsi.engines.run import ODE_RTOL, outcomes_of
 
 
 def nominal(design: Design) -> Design:
@@ -29,21 +32,13 @@ def synapses_of(design: Design) -> int:
 
 
 def parts(design: Design) -> Build:
-    from hopfield_vlsi.engines.bench import Bench  # slow to load, and a plain yield can do without it
-
     return Bench(design).build
 
 
 def run_chips(design: Design, engine: str, chips: range, seed: int, threads: int | None = None) -> Outcomes:
     """A chip whose simulation breaks down has the status FAILED."""
-    # Each engine takes a while to load, so only the one that is asked for.
     if engine == "fast":
-        from hopfield_vlsi.batch import engine as batch
-
         return batch.run_chips(design, chips, seed, threads)
-    from hopfield_vlsi.engines.bench import Bench
-    from hopfield_vlsi.engines.run import ODE_RTOL, outcomes_of
-
     if engine == "ngspice":
         process.executable()
     count = len(chips)

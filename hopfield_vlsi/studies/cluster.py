@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
+lazy from distributed import Client, KilledWorker
+lazy from distributed.client import ClosedClientError
+
 from hopfield_vlsi.errors import InputError, SimulatorError
 
 
@@ -12,12 +15,9 @@ from hopfield_vlsi.errors import InputError, SimulatorError
 def dask_executor(address: str, timeout: float = 10.0) -> Iterator[Executor]:
     """Connect to a running scheduler within `timeout` seconds. Dask reruns the work of a worker that dies."""
     try:
-        from distributed import Client, KilledWorker
-        from distributed.client import ClosedClientError
+        client = Client(address, timeout=timeout, set_as_default=False)
     except ImportError:
         raise InputError("a scheduler needs Dask; pip install 'hopfield_vlsi[dask]'") from None
-    try:
-        client = Client(address, timeout=timeout, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"no Dask scheduler answers at {address} ({error}); give its address, as tcp://HOST:8786"

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import Any
+lazy from concurrent.futures.process import BrokenProcessPool
 
 import numpy as np
 
@@ -16,6 +17,11 @@ FIRST_CHUNK = 32
 CHUNK_SECONDS = 0.3
 CHUNK_OUTPUTS = 1_000_000
 MOST_IN_FLIGHT = 512
+_FIRST_WINDOW = 8
+_UNGUARDED = (
+    "the workers were lost as they started. Each one imports your script, so put the script's work "
+    'under `if __name__ == "__main__":`. If it is there already, start them again and resume'
+)
 
 
 class Pace:
@@ -38,9 +44,7 @@ class Pace:
             self.size = max(self.least, int(chips * min(growth, 16)))
 
 
-def completed(
-    tasks: Iterable[Task], executor: Executor | None, engine: str
-) -> Generator[tuple[Any, Any], None, None]:
+def completed(tasks: Iterable[Task], executor: Executor | None, engine: str) -> Generator[tuple[Any, Any]]:
     """Yield each task's label with its result, in order."""
     if executor is not None:
         yield from _in_order(executor, tasks)
@@ -54,7 +58,7 @@ def completed(
 def _in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
     """An executor does not say how many workers it has, so the tasks in flight double with each round."""
     flying: deque[tuple[Any, Future[Any]]] = deque()
-    window = 8
+    window = _FIRST_WINDOW
     try:
         for label, work in tasks:
             flying.append((label, executor.submit(work)))
@@ -65,6 +69,8 @@ def _in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[Any, 
         for label, future in flying:
             yield label, future.result()
     except (BrokenExecutor, CancelledError) as error:
+        if isinstance(error, BrokenProcessPool) and window == _FIRST_WINDOW:
+            raise SimulatorError(_UNGUARDED) from None
         raise SimulatorError(f"the workers were lost ({error!r}); start them again and resume") from None
     finally:
         for _, future in flying:

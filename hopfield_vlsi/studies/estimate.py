@@ -37,4 +37,4 @@ def estimates(lots: Sequence[Lot], runner: Runner, progress: Progress = no_progr
             return Estimate(tally, binomial_interval(tally.good, tally.chips, runner.options.confidence))
         return Estimate(tally, (tally.good / tally.chips,) * 2)
 
-    return list(map(estimate, lots, runner.tallies(lots, progress)))
+    return list(map(estimate, lots, runner.tallies(lots, progress), strict=True))

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.neuron import Neuron
+lazy from hopfield_vlsi.devices.cell import cell_of
 
 
 def fingerprint(*values: object) -> str:
@@ -46,8 +47,6 @@ def _parts(value: Any) -> list[Any]:
         matrix = value.tocsr().sorted_indices()
         return [matrix.shape, matrix.data, matrix.indices, matrix.indptr]
     if isinstance(value, Neuron):
-        from hopfield_vlsi.devices.cell import cell_of
-
         cell = cell_of(value)  # holds what its files include, too
         return [*(getattr(value, key.name) for key in fields(value)), cell.definitions, cell.library]
     if is_dataclass(value):

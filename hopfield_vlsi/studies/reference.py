@@ -14,6 +14,7 @@ from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.studies.chips import nominal
 from hopfield_vlsi.studies.runner import Runner
 from hopfield_vlsi.studies.standard import Standard, cases
+lazy from hopfield_vlsi.engines.solve import solve
 
 SEARCH_TRIALS = 32
 _LONGER = 4
@@ -123,8 +124,6 @@ def _best(design: Design, end: Outcomes, runner: Runner) -> Answer:
         return replace(answer, cost=least)
     if problem.is_right(answer) or not design.transient.jitter:
         return answer
-    from hopfield_vlsi.engines.solve import solve
-
     others = solve(design, "fast", SEARCH_TRIALS, runner.options.seed).answers
     return min([answer, *others], key=lambda each: np.inf if each.cost is None else each.cost)
 

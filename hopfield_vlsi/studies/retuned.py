@@ -36,7 +36,7 @@ class Retuned(Problem):
     def is_right(self, answer: Answer) -> bool | None:
         return self.original.is_right(answer)
 
-    def stimuli(self) -> list["Retuned"]:
+    def stimuli(self) -> list[Retuned]:
         return [
             self if case is self.original else Retuned(case, self.tuned) for case in self.original.stimuli()
         ]

@@ -25,7 +25,7 @@ class Tally:
     worst: tuple[tuple[float, int, int], ...] = ()
 
     @classmethod
-    def restored(cls, saved: dict[str, Any]) -> "Tally":
+    def restored(cls, saved: dict[str, Any]) -> Tally:
         """Undo `dataclasses.asdict` and a trip through JSON."""
         return replace(cls(**saved), misses=tuple(saved["misses"]), worst=tuple(map(tuple, saved["worst"])))
 
@@ -33,7 +33,7 @@ class Tally:
     def chips(self) -> int:
         return self.good + self.wrong + self.unsettled + self.failed
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         worst = sorted(self.worst + other.worst, key=lambda chip: (-chip[0], chip[1]))
         return Tally(
             self.good + other.good,
@@ -45,7 +45,7 @@ class Tally:
             tuple(worst[:WORST_KEPT]),
         )
 
-    def __mul__(self, copies: int) -> "Tally":
+    def __mul__(self, copies: int) -> Tally:
         """Count each chip as that many identical ones."""
         good, wrong, unsettled, failed, *misses = (
             copies * count for count in (self.good, self.wrong, self.unsettled, self.failed, *self.misses)

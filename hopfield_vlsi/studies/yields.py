@@ -1,7 +1,7 @@
 """The share of a design's chips that work."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import whole
@@ -14,9 +14,8 @@ from hopfield_vlsi.studies.estimate import Estimate, estimates
 from hopfield_vlsi.studies.reference import cautions, required_standard
 from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, StudyOptions, chip_count, running
 from hopfield_vlsi.studies.standard import GRADES, Standard, cases
-
-if TYPE_CHECKING:
-    from hopfield_vlsi.spice.netlist import Netlist
+lazy from hopfield_vlsi.engines.bench import netlist
+lazy from hopfield_vlsi.spice.netlist import Netlist
 
 DEFAULT_CHIPS = 1000
 
@@ -59,10 +58,8 @@ class Yield(Shown):
             return None
         return self.estimate.verdict(self.target) if self.agreement in (None, 1) else "inconclusive"
 
-    def netlist(self, chip: int, case: int = 0) -> "Netlist":
+    def netlist(self, chip: int, case: int = 0) -> Netlist:
         """Return the deck of any chip, started on one of the problem's cases."""
-        from hopfield_vlsi.engines.bench import netlist
-
         return netlist(cases(self.design)[case], self.options.seed, chip)
 
     def summary(self) -> dict[str, Any]:

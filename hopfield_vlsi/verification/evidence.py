@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from hopfield_vlsi.verification.local import LocalCheck, check_locally, node_vol
 from hopfield_vlsi.verification.open_loop import run_open_loop
 
 Method = Literal["closed-loop", "open-loop"]
-AnyNetlist = TypeVar("AnyNetlist", bound=Netlist)
 
 
 def deck_text(netlist: Netlist, edited: SafeDeck | None) -> str:
@@ -33,7 +32,9 @@ def start_findings(neurons: Array, found: Array, wanted: Array) -> list[Finding]
     ]
 
 
-def scrambled(netlist: AnyNetlist, edited: SafeDeck | None, start: str) -> tuple[AnyNetlist, SafeDeck | None]:
+def scrambled[AnyNetlist: Netlist](
+    netlist: AnyNetlist, edited: SafeDeck | None, start: str
+) -> tuple[AnyNetlist, SafeDeck | None]:
     """Return the decks with a start at which no two neurons are alike; its lines begin with `start`."""
     circuit = netlist.circuit
     spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain - circuit.offset
@@ -87,7 +88,7 @@ class Experiment:
         local = check_locally(system, plot.sweep, node_voltages(plot, system), netlist.reltol)
         return runner.waveforms(plot, netlist.circuit, netlist.transient), local
 
-    def _scrambled(self) -> "Experiment":
+    def _scrambled(self) -> Experiment:
         netlist, edited = scrambled(self.netlist, self.edited, ".ic")
         system = PartsSystem(self.system.equations, netlist.transient)
         return replace(self, system=system, netlist=netlist, edited=edited)

@@ -31,7 +31,7 @@ class Deviation(NamedTuple):
     volts: float
 
     @classmethod
-    def between(cls, spice: Trajectory, u: Array) -> "Deviation":
+    def between(cls, spice: Trajectory, u: Array) -> Deviation:
         # The first row is the forced start, which is checked by itself.
         gaps = np.abs(spice.u - u)[1:]
         step, neuron = np.unravel_index(gaps.argmax(), gaps.shape)

@@ -18,7 +18,7 @@ class Steps:
     far_end: Array
 
     @classmethod
-    def fitted(cls, t: Array, stored: Array, inflow: Array) -> "Steps":
+    def fitted(cls, t: Array, stored: Array, inflow: Array) -> Steps:
         """Tell the trapezoidal steps from the backward-Euler ones that follow breakpoints.
 
         `inflow` should be the rate of change of `stored`; both have shape (T, n).

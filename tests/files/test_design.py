@@ -103,7 +103,8 @@ def test_keys_override_a_problems_own_run_and_keep_its_topology(design):
 
 
 def test_hardware_keys_override_a_preset(design, monkeypatch):
-    monkeypatch.setitem(presets.PRESETS, "bench", Hardware(rail=2, slew_rate=1e6, resistor_sigma=0.05))
+    bench = Hardware(rail=2, slew_rate=1e6, resistor_sigma=0.05)
+    monkeypatch.setattr("hopfield_vlsi.files.design.PRESETS", presets.PRESETS | {"bench": bench})
     text = '[hardware]\npreset = "bench"\nresistor_sigma = "1%"\nrail = "none"\n'
     text += 'resistor_series = "e96"\nconductance_bits = 6\nthermal_noise = true'
     assert design(NETWORK + text).hardware == Hardware(

@@ -1,7 +1,9 @@
 """The pages of solved problems."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
+
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.engines.compare import Comparison
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
@@ -20,9 +22,7 @@ from hopfield_vlsi.report.pages.circuit import design_sections
 from hopfield_vlsi.report.pages.provenance import repeat_section
 from hopfield_vlsi.studies.recall import RecallRates, Recalls
 from hopfield_vlsi.studies.transfer import TransferCurve
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from hopfield_vlsi.report.trials import lengths_figure
 
 _TILES = (
     *("best length", "median valid length", "best cut", "best objective", "best energy", "best pattern"),
@@ -35,9 +35,7 @@ def solution_page(solution: Solution) -> Page:
     leading = list((_tiles(answer) or answer).items())[: 2 if trials == 1 else 1]
     said = ", ".join(f"{name}: {value}" for name, value in leading if value is not None) or "a valid answer"
 
-    def lengths() -> "Figure":
-        from hopfield_vlsi.report.trials import lengths_figure
-
+    def lengths() -> Figure:
         return lengths_figure(solution, cast(TSP, solution.problem))
 
     def sections() -> Iterator[Section]:

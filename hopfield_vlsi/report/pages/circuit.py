@@ -1,9 +1,10 @@
 """The sections that show a circuit's parts, and what is wrong with them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.figure import Figure
+lazy from schemdraw import Drawing
 
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import HopfieldError
@@ -13,10 +14,8 @@ from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.report.content import Picture, Section
 from hopfield_vlsi.verification.finding import Finding
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from schemdraw import Drawing
+lazy from hopfield_vlsi.report.conductances import conductance_figure
+lazy from hopfield_vlsi.report.schematic import schematic
 
 _WHOLE_CIRCUIT = 3
 _MOST_SYNAPSES_BUILT = 2_000_000
@@ -31,9 +30,7 @@ def findings_sections(findings: Sequence[Finding]) -> Iterator[Section]:
 def circuit_sections(bench: Bench, findings: Sequence[Finding] = ()) -> Iterator[Section]:
     """The conductance map and the schematic of one chip, as the design calls for it."""
 
-    def draw() -> "Figure":
-        from hopfield_vlsi.report.conductances import conductance_figure
-
+    def draw() -> Figure:
         return conductance_figure(bench.circuit, findings)
 
     varies = bench.design.hardware.effects("random")
@@ -71,9 +68,7 @@ def schematic_section(
     whole = circuit.size <= _WHOLE_CIRCUIT
     suspects = [*named, *(f"R{each.neuron}_{each.source}" for each in findings if each.source is not None)]
 
-    def draw() -> "Drawing":
-        from hopfield_vlsi.report.schematic import schematic
-
+    def draw() -> Drawing:
         return schematic(circuit, range(circuit.size) if whole else [neuron], suspects, measured)
 
     subject = "The whole circuit" if whole else f"Neuron {neuron} of {circuit.size:,}"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.reading import Reading
@@ -18,9 +18,7 @@ from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.signoff import SignOff
 from hopfield_vlsi.verification.suite import Case, Suite
 from hopfield_vlsi.verification.wording import signoff_facts, three_answers, verification_facts
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from hopfield_vlsi.report.waveforms import outputs_figure
 
 _TILES = "settling time", "static power", "energy per solution", "margin"
 _DRAWN_CASES = 6
@@ -143,7 +141,5 @@ def _answer_section(result: SignOff, reading: Reading, engine: str) -> Section:
     return Section("Answer", facts={f"on {engine}": reading.describe()}, picture=picture)
 
 
-def _outputs(result: SignOff, reading: Reading, engine: str) -> "Figure":
-    from hopfield_vlsi.report.waveforms import outputs_figure
-
+def _outputs(result: SignOff, reading: Reading, engine: str) -> Figure:
     return outputs_figure(reading.final_outputs, engine, result.ideal_waves.final_outputs)
