@@ -78,7 +78,7 @@ def _at_rest(circuit: Circuit, run: Transient) -> Circuit:
     """The circuit once its schedules have ended, which is how the netlist's own sources are held."""
     end = run.knots[-1]
     added = run.added_bias(end) if run.noise is None else 0.0
-    gain = circuit.gain * circuit.activation.gain_factor(run.control(end))
+    gain = circuit.gain_at(run.control(end))
     return replace(circuit, gain=gain, bias_current=circuit.bias_current + added)
 
 

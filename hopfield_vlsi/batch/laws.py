@@ -20,7 +20,7 @@ TOLERANCE = 2e-7
 _DEGREE = 6
 _GRID = 2.0 ** (np.arange(-80, 161) / 8)  # its end, to the power of the degree, still fits a float32
 # The rows of a table; the coefficients of P and Q come last, highest power first.
-GAIN, SCHEDULED, MIDPOINT, _LEFT, _RIGHT, _LOW, _HIGH, _P = range(8)
+GAIN, SCHEDULED, MIDPOINT, _USED, _SPARE, _LEFT, _RIGHT, _LOW, _HIGH, _P = range(10)
 _Q = _P + _DEGREE + 1
 TABLE_ROWS = _Q + _DEGREE + 1
 
@@ -30,6 +30,9 @@ def law_table(model: Network | Circuit) -> Array:
     swing, table = swing_of(model), np.empty((TABLE_ROWS, model.size))
     rail = (isinstance(model, Circuit) and model.amplifier.rail) or np.inf
     table[GAIN], table[SCHEDULED] = model.gain, model.activation.scheduled
+    # The shares of the open-loop gain each have a row: in single precision, 1 - used can lose every digit.
+    table[_USED] = model.gain_used if isinstance(model, Circuit) else 0.0
+    table[_SPARE] = 1 - table[_USED]
     table[MIDPOINT] = swing * model.activation.midpoint
     for population, neurons in model.activation.groups:
         law = population.law
@@ -37,7 +40,7 @@ def law_table(model: Network | Circuit) -> Array:
         limits = max(swing * law.low, -rail), min(swing * law.high, rail)
         table[_LEFT:, neurons] = np.array([left, right, *limits, *(swing * p), *q])[:, None]
     table = padded(table)
-    table[-1] = 1.0  # Q(0), in the padding too
+    table[_SPARE, model.size :] = table[-1] = 1.0  # no division by zero in the padding; the last row is Q(0)
     return table
 
 
@@ -45,7 +48,9 @@ def law_table(model: Network | Circuit) -> Array:
 def output(table: Lanes, i: int, u: Lanes, control: Lanes) -> Lanes:
     """Return what the amplifiers of vector `i` come to rest at for the input `u`."""
     scheduled = table[SCHEDULED, i]
-    x = clip(table[GAIN, i] * (scheduled * control + (1 - scheduled)) * u, table[_LEFT, i], table[_RIGHT, i])
+    factor = scheduled * control + (1 - scheduled)
+    gain = table[GAIN, i] * factor / (table[_SPARE, i] + table[_USED, i] * factor)
+    x = clip(gain * u, table[_LEFT, i], table[_RIGHT, i])
     p, q = table[_P, i], table[_Q, i]
     for k in range(1, _DEGREE + 1):
         p = p * abs(x) + table[_P + k, i]

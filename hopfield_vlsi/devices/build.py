@@ -68,7 +68,7 @@ def build_around(design: Design, neuron: Neuron) -> MeasuredBuild:
     typical = characterize(neuron.nominal(), neuron.nominal_temperature)
     ramped = schedule is not None and np.ptp(schedule.values) > 0
     control = 1.0 if ramped else float(design.transient.control(0.0))
-    gain = model.gain * model.activation.gain_factor(control)
+    gain = model.gain_at(control)
     if isinstance(model, Circuit):
         check_given_parts(model, design)
         ideal, scales, boost, notes = _as_given(model, typical, control)
@@ -153,7 +153,7 @@ def _as_given(
             "remove the logistic activation and any constant gain in [transient]"
         )
     ones, activation = np.ones(circuit.size), _as_tanh(circuit.activation)
-    gain, offset = ones * neuron.gain / neuron.swing, ones * -neuron.threshold
+    gain, offset = ones * neuron.gain / neuron.swing, circuit.offset - neuron.threshold
     fitted = replace(circuit, gain=gain, swing=neuron.swing, activation=activation, offset=offset)
     note = f"{neuron.name} takes the place of the circuit's gain, swing and activation, its ideal amplifier"
     return fitted, Scales.unity(circuit.size), ones, [note]

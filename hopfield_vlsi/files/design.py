@@ -49,8 +49,6 @@ def load(path: str | Path) -> Design:
     with root.section(given[0]).located():
         default = Design(subject)
     hardware = _hardware(root.section("hardware"), default.hardware)
-    if isinstance(subject, Circuit):
-        subject = replace(subject, topology=hardware.topology)
     transient = _transient(root, default)
     neuron = read_neuron(root.section("neuron")) if "neuron" in root else None
     return Design(subject, transient, hardware, root.text("name", Path(path).stem), neuron)

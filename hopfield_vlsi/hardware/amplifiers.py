@@ -13,9 +13,11 @@ STAND_IN_SPEED = 1e4
 
 
 def with_amplifiers(circuit: Circuit, hardware: Hardware) -> Circuit:
-    """Finite open-loop gain A turns a stage's small-signal gain g into g / (1 + g / A)."""
+    """Finite open-loop gain A turns a stage's small-signal gain g into g / (1 + g / A).
+
+    That is the gain at a control of 1. Under a schedule it changes the equations, so each engine applies it.
+    """
     shortfall = 1 / hardware.open_loop_gain if hardware.open_loop_gain else 0.0
-    stage_gain = circuit.swing * circuit.gain * circuit.activation.slope(np.zeros(circuit.size))
     bandwidth = hardware.amplifier_bandwidth or _stand_in_bandwidth(circuit, hardware)
     delay = hardware.inverter_delay
     if delay is None:
@@ -30,11 +32,12 @@ def with_amplifiers(circuit: Circuit, hardware: Hardware) -> Circuit:
         inverter_gain=(1 + hardware.inverter_gain_error) / (1 + 2 * shortfall),
         inverter_delay=delay,
         opamp_gain=hardware.open_loop_gain or IDEAL_OPAMP_GAIN,
+        open_loop_gain=hardware.open_loop_gain,
     )
     return replace(
         circuit,
         amplifier=amplifier,
-        gain=circuit.gain / (1 + stage_gain * shortfall),
+        gain=circuit.gain / (1 + circuit.stage_gain * shortfall),
         offset=circuit.offset + hardware.offset,
         bias_current=circuit.bias_current + opamp_offset_current(circuit, hardware.offset),
     )

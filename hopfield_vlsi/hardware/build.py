@@ -9,9 +9,10 @@ from hopfield_vlsi.hardware.amplifiers import with_amplifiers
 from hopfield_vlsi.hardware.noise import with_hardware_noise
 from hopfield_vlsi.hardware.resistors import as_made
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.hardware.synthesis import on_topology, synthesize
+from hopfield_vlsi.hardware.synthesis import synthesize
 from hopfield_vlsi.model.circuit import Amplifier, Circuit, Wires
 from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.transient import Transient
 lazy from hopfield_vlsi.hardware.variation import sample
 
@@ -52,12 +53,10 @@ def build(design: Design | Subject) -> Build:
             f"a circuit may have {MAX_NEURONS:,} neurons, and this one has {model.size:,}; "
             "run it as a [network] on ideal hardware, with the ode or fast engine"
         )
-    notes = []
+    notes: list[str] = []
     if isinstance(model, Circuit):
         check_given_parts(model, design)
-        ideal, scales = on_topology(model, hardware.topology), Scales.unity(model.size)
-        if ideal is not model:
-            notes.append("each leak resistor also carries its row's loading, so the dynamics are as given")
+        ideal, scales = model, Scales.unity(model.size)
     else:
         ideal, scales = synthesize(model, hardware)
     nominal = ideal
@@ -75,11 +74,17 @@ def build(design: Design | Subject) -> Build:
 
 
 def check_given_parts(circuit: Circuit, design: Design) -> None:
-    if (circuit.amplifier, circuit.wires) != (Amplifier(), Wires()) or circuit.offset.any():
+    if (circuit.amplifier, circuit.wires) != (Amplifier(), Wires()):
         raise UnsupportedError("a design's circuit has ideal amplifiers and wires; put the rest in Hardware")
-    if design.hardware.unit_resistance or design.hardware.swing not in (1.0, circuit.swing):
+    hardware = design.hardware
+    if circuit.topology != hardware.topology:
+        raise UnsupportedError('these parts are for virtual ground; set topology = "virtual-ground"')
+    if hardware.unit_resistance:
+        raise UnsupportedError("[circuit] parts are used as given; remove unit_resistance from [hardware]")
+    if hardware.swing not in (Hardware.swing, circuit.swing):
         raise UnsupportedError(
-            "[circuit] parts are used as given; remove unit_resistance and swing from [hardware]"
+            f"[circuit] parts are used as given, with a swing of {circuit.swing:g} V, but [hardware] or its "
+            f"preset has {hardware.swing:g} V; give both the same swing"
         )
 
 

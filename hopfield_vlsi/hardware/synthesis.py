@@ -1,14 +1,12 @@
 """Ideal parts that realise a network exactly, and the network that given parts realise."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit, Topology
+from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.weights import as_sparse, synapse_count
@@ -61,26 +59,20 @@ def synthesize(network: Network, hardware: Hardware | None = None) -> tuple[Circ
 
 
 def equivalent_network(circuit: Circuit) -> Network:
-    """Return the network of a circuit's ideal parts: u in volts, bias in amperes, v in units of the swing."""
+    """Return the network of a circuit's ideal parts: bias in amperes, and v in units of the swing.
+
+    Its state is what the amplifiers see, ``u + offset``, in volts.
+    """
     loading = abs(circuit.conductance).sum(axis=1) if circuit.topology == "passive" else 0.0
+    leak = 1 / circuit.leak_resistance + loading
     return Network(
         circuit.conductance * circuit.swing,
-        bias=circuit.bias_current,
+        bias=circuit.bias_current + leak * circuit.offset,
         gain=circuit.gain,
         tau=circuit.capacitance,
-        leak=1 / circuit.leak_resistance + loading,
+        leak=leak,
         activation=circuit.activation,
     )
-
-
-def on_topology(circuit: Circuit, topology: Topology) -> Circuit:
-    """Move passive parts to virtual ground, where the leak resistor takes over the synapses' loading."""
-    if topology == circuit.topology:
-        return circuit
-    if topology == "passive":
-        raise UnsupportedError('these parts are for virtual ground; set topology = "virtual-ground"')
-    with np.errstate(divide="ignore"):
-        return replace(circuit, topology=topology, leak_resistance=1 / circuit.node_conductance)
 
 
 def two_digits_below(value: float) -> float:

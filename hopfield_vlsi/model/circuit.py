@@ -1,13 +1,14 @@
 """The parts as built, in SI units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from hopfield_vlsi.errors import unknown
 from hopfield_vlsi.model.activation import Activation, ActivationLike
 from hopfield_vlsi.model.arrays import Array, assign, per_neuron, single
 from hopfield_vlsi.model.weights import as_sparse, square
@@ -23,6 +24,7 @@ class Amplifier:
     With a `bandwidth` (hertz) an amplifier follows its law through one pole, no faster than `slew_rate`,
     and an op-amp has that gain-bandwidth product. The inverter follows the amplifier's unloaded output,
     times ``-inverter_gain``, with the time constant `inverter_delay`. `rail` bounds amplifiers and op-amps.
+    No gain control takes an amplifier past its `open_loop_gain`.
     """
 
     bandwidth: float | None = None
@@ -33,6 +35,8 @@ class Amplifier:
     inverter_gain: float = 1.0
     inverter_delay: float = 0.0
     opamp_gain: float = IDEAL_OPAMP_GAIN
+    # Out of the repr, and so out of the fingerprint by which a checkpoint knows its design.
+    open_loop_gain: float | None = field(default=None, repr=False)
 
     @property
     def lag(self) -> float:
@@ -68,7 +72,7 @@ class Circuit:
     capacitance, leak_resistance, bias_current : number or (N,) array
         C, R and I. An infinite R is no resistor.
     gain, offset : number or (N,) array
-        Per volt, and volts.
+        Per volt, and volts. The gain is what the amplifier achieves at a gain control of 1.
     swing : float
         Volts.
     """
@@ -99,6 +103,8 @@ class Circuit:
         amplifier: Amplifier | None = None,
         wires: Wires | None = None,
     ) -> None:
+        if topology not in get_args(Topology):
+            raise unknown("topology", topology, get_args(Topology))
         conductance = as_sparse(square("conductance", conductance))
         size = conductance.shape[0]
         absent = np.asarray(leak_resistance, dtype=object) == np.inf
@@ -142,9 +148,27 @@ class Circuit:
         siemens = np.where(leak > 0, leak, strongest)
         return self.capacitance / np.where(siemens > 0, siemens, siemens.max() or 1e-5)
 
+    @cached_property
+    def stage_gain(self) -> Array:
+        """Each amplifier's volts per volt at its threshold, shape (N,)."""
+        return self.swing * self.gain * self.activation.slope(np.zeros(self.size))
+
+    @cached_property
+    def gain_used(self) -> Array:
+        """The share of its open-loop gain that each amplifier uses at a gain control of 1, shape (N,)."""
+        return self.stage_gain / (self.amplifier.open_loop_gain or np.inf)
+
+    def gain_at(self, control: float | Array) -> Array:
+        """Return the gain under a control of shape (...), shape (..., N).
+
+        A stage that is asked for g gives ``1 / (1/g + 1/A)``, and the control multiplies g alone.
+        """
+        factor = self.activation.gain_factor(control)
+        return self.gain * factor / (1 + self.gain_used * (factor - 1))
+
     def outputs(self, u: Array, control: float | Array | None = None) -> Array:
         """Return the volts that unloaded amplifiers come to rest at, for node voltages of shape (..., N)."""
-        gain = self.gain if control is None else self.gain * self.activation.gain_factor(control)
+        gain = self.gain if control is None else self.gain_at(control)
         v = self.swing * self.activation(gain * (u + self.offset))
         rail = self.amplifier.rail
         return v if rail is None else np.minimum(np.maximum(v, -rail), rail)

@@ -20,6 +20,7 @@ class Design:
     """A network, circuit or problem, the run to make with it, and the hardware to build it in.
 
     A problem brings its own transient, and is built on virtual ground by default if its network has no leak.
+    A circuit's parts are used as given, also where the hardware puts them on virtual ground.
     With a `neuron`, the amplifiers are that real circuit; without one they are behavioural.
     """
 
@@ -50,6 +51,8 @@ class Design:
             )
         elif isinstance(subject, Circuit):
             hardware = hardware or Hardware(topology=subject.topology)
+            if subject.topology == "passive" != hardware.topology:
+                subject = replace(subject, topology=hardware.topology)
         assign(
             self,
             subject=subject,

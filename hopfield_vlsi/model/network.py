@@ -73,16 +73,20 @@ class Network:
         wx, wy = weighted_sum(self.weights, x), weighted_sum(self.weights, y)
         return bool(abs(y @ wx - x @ wy) <= 1e-12 * (abs(y) @ abs(wx) + abs(x) @ abs(wy)))
 
+    def gain_at(self, control: float | Array) -> Array:
+        """Return the gain under a control of shape (...), shape (..., N)."""
+        return self.gain * self.activation.gain_factor(control)
+
     def outputs(self, u: Array, control: float | Array = 1.0) -> Array:
         """Return v for states of shape (..., N), under a gain control of shape (...)."""
-        return self.activation(self.gain * self.activation.gain_factor(control) * u)
+        return self.activation(self.gain_at(control) * u)
 
     def energy(self, u: Array, control: float | Array = 1.0) -> Array:
         """Return ``E = -v'Wv/2 - bias'v + sum(leak * integral of u dv)`` for u of shape (N,) or (K, N).
 
         The integral is written ``u f(gain u) - F(gain u)/gain``, which stays finite at the rails.
         """
-        gain = self.gain * self.activation.gain_factor(control)
+        gain = self.gain_at(control)
         v = self.activation(gain * u)
         stored = u * v - self.activation.antiderivative(gain * u) / gain
         return np.sum(self.leak * stored - v * (weighted_sum(self.weights, v) / 2 + self.bias), axis=-1)

@@ -42,7 +42,7 @@ class PartsSystem:
 
     def jacobian(self, t: float, y: Array) -> Any:
         circuit, amplifier, size = self.model, self.model.amplifier, self.equations.size
-        gain = circuit.gain * circuit.activation.gain_factor(self.transient.control(t))
+        gain = circuit.gain_at(self.transient.control(t))
         signals = self.signals(t, y)
         slope = circuit.activation.slope(gain * (self._inputs(y, self.bias(t)) + circuit.offset))
         slope *= circuit.swing * gain * (np.abs(signals[self._laws]) < (amplifier.rail or np.inf))

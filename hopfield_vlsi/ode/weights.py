@@ -38,9 +38,7 @@ class WeightsSystem:
 
     def _gain(self, t: Any) -> Array:
         network, schedule = self.model, self.transient.gain
-        return (
-            network.gain if schedule is None else network.gain * network.activation.gain_factor(schedule(t))
-        )
+        return network.gain if schedule is None else network.gain_at(schedule(t))
 
     @cached_property
     def _synapses(self) -> Any:

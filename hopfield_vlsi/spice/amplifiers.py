@@ -16,6 +16,8 @@ FORMULAS = {
     "one-sided": "min({x},0)",
     "linear": "{x}",
 }
+_SLOPES = {"logistic": 0.25}
+"""At zero; the other formulas rise as x does."""
 _POLE_FARADS = 1e-12
 
 
@@ -30,13 +32,24 @@ def subcircuits(circuit: Circuit, controlled: bool) -> Iterator[Subcircuit]:
     for number, population in enumerate(circuit.activation.populations):
         control = ("control",) if controlled and population.scheduled else ()
         defaults = (("gain", 1.0), ("offset", 0.0)) if circuit.offset.any() else (("gain", 1.0),)
-        x = "{gain}" + ("*v(control)" if control else "")
+        x = _controlled_gain(circuit, population.law.name) if control else "{gain}"
         x += "*(v(inp)+({offset}))" if circuit.offset.any() else "*v(inp)"
         law = f"{circuit.swing!r}*" + FORMULAS[population.law.name].format(x=x)
         parts = list(_neuron(law, circuit.amplifier))
         yield Subcircuit(amplifier_name(circuit, number), ("inp", "out", "nout", *control), parts, defaults)
     if circuit.topology == "virtual-ground":
         yield Subcircuit("opamp", ("inp", "out"), list(_opamp(circuit.amplifier)))
+
+
+def _controlled_gain(circuit: Circuit, law: str) -> str:
+    """The control c divides the feedback, so the closed loop gives ``1 / (1/A + feedback/c)``.
+
+    In the law's units A is `most`, and the feedback is what gives ``{gain}`` at c = 1.
+    """
+    if not circuit.amplifier.open_loop_gain:
+        return "{gain}*v(control)"
+    most = circuit.amplifier.open_loop_gain / (circuit.swing * _SLOPES.get(law, 1.0))
+    return f"{most!r}*v(control)/(v(control)+{most!r}/{{gain}}-1)"
 
 
 def _neuron(law: str, amplifier: Amplifier) -> Iterator[Part]:

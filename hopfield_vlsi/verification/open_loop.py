@@ -98,7 +98,7 @@ def _knot_density(system: PartsSystem, fine: Trajectory) -> Array:
     bend = curvature(fine.u)
     direct = np.maximum(share(bend, fine.u), share(curvature(fine.v), fine.v)) / (8 * _CHORD_ERROR)
     # The stray also comes back through the amplifiers and synapses, smoothed by nodes slower than a chord.
-    gain = circuit.gain * circuit.activation.gain_factor(system.transient.control(t))
+    gain = circuit.gain_at(system.transient.control(t))
     outputs = circuit.swing * gain * circuit.activation.slope(gain * (fine.u + circuit.offset)) * bend
     returned = (circuit.conductance @ outputs.T).T * circuit.time_constants / circuit.capacitance
     looped = share(returned, fine.u) / (8 * _LOOPED_ERROR)

@@ -83,7 +83,8 @@ def verify(
         experiment = Experiment(system, deck, edited, method, timeout)
         (spice, local), scales = experiment.run(model.ode), bench.build.scales
         ode = model.ode.at(spice.t)
-        references = [ode.u, *([intended.state_at(spice.t) * scales.volts] if intended else [])]
+        offset = bench.build.ideal.offset
+        references = [ode.u, *([intended.state_at(spice.t) * scales.volts - offset] if intended else [])]
         network, control = weights.model, bench.transient.control(spice.t)
         return Verification(
             signoff=model,
@@ -94,7 +95,7 @@ def verify(
             worst=max(Deviation.between(spice, u) for u in references),
             local_error=local.error,
             numerical_floor=numerical_floor(model.ode, ode),
-            energy=network.energy(spice.u / scales.volts, control) if network.symmetric else None,
+            energy=network.energy((spice.u + offset) / scales.volts, control) if network.symmetric else None,
             findings=local.findings + _synthesis_faults(bench, weights, ode),
             notes=notes,
         )
@@ -148,8 +149,10 @@ def _method(bench: Bench, edited: SafeDeck | None, asked: str) -> Method:
 
 
 def _weights_system(bench: Bench) -> WeightsSystem:
-    model = bench.design.model
-    return WeightsSystem(equivalent_network(model) if isinstance(model, Circuit) else model, bench.transient)
+    model, run = bench.design.model, bench.transient
+    if isinstance(model, Circuit):
+        return WeightsSystem(equivalent_network(model), replace(run, initial=run.initial + model.offset))
+    return WeightsSystem(model, run)
 
 
 def _synthesis_faults(bench: Bench, weights: WeightsSystem, ode: Trajectory) -> list[Finding]:
@@ -159,7 +162,9 @@ def _synthesis_faults(bench: Bench, weights: WeightsSystem, ode: Trajectory) -> 
     t, u, volts = ode.t[sample], ode.u[sample], build.scales.volts
     equations = bench.equations if bench.circuit is build.ideal else equations_of(build.ideal)
     parts = PartsSystem(equations, build.scales.to_circuit(bench.transient))
-    gap: Array = np.abs(parts.rate(t, u) - volts * weights.rate(t, u / volts)).max(axis=0)
+    gap: Array = np.abs(parts.rate(t, u) - volts * weights.rate(t, (u + build.ideal.offset) / volts)).max(
+        axis=0
+    )
     errors = gap * build.ideal.time_constants / max(np.abs(u).max(), 1e-3 / build.ideal.gain.max())
     return [
         Finding(f"u{i}", f"the parts chosen for neuron {i} miss its weights' dynamics by {errors[i]:.2g}", i)
