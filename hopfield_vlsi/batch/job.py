@@ -48,7 +48,8 @@ class Job(NamedTuple):
     """K runs: their `chips` and `stops`, shape (K,), `starts`, shape (K, W), and `noise`, shape (K, S, W).
 
     A run whose stop is infinite has none. `taken` counts those begun.
-    `outputs`, `status` and `time` receive their Outcomes, and `stops` their ends.
+    `outputs`, `status` and `time` receive their Outcomes, `stops` their ends, and `inputs` what their
+    amplifiers then hear, offsets included.
     """
 
     chips: Array
@@ -56,6 +57,7 @@ class Job(NamedTuple):
     stops: Array
     noise: Array
     taken: Array
+    inputs: Array
     outputs: Array
     status: Array
     time: Array

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 from threading import Event
 
@@ -16,6 +17,7 @@ from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.saddles import Loop
 from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
@@ -49,6 +51,10 @@ class System:
     rows: int = 1
     slow: int = 1
     slack: float = 30.0
+
+    @cached_property
+    def loop(self) -> Loop:
+        return Loop.of(self.model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +127,7 @@ def _job(runs: Runs, size: int) -> Job:
         stops=np.full(count, runs.transient.stop or np.inf),
         noise=zeros(count, 0, width),
         taken=np.zeros(1, np.int64),
+        inputs=zeros(count, width),
         outputs=zeros(count, width),
         status=np.zeros(count, np.int8),
         time=np.zeros(count),
@@ -147,7 +154,20 @@ def _run(
         until = job.stops.max() + rules.noise_interval  # no run ends on a last sample that another lacks
         drawn = [run.noise_samples(size, runs.seed, number, until) for number in runs.numbers]
         job = job._replace(noise=padded([each.values for each in drawn if each]))
-    return job, complete(rules, job)
+    desks = complete(rules, job)
+    _doubt_saddles(system, run, job)
+    return job, desks
+
+
+def _doubt_saddles(system: System, run: Transient, job: Job) -> None:
+    """Give up the runs that rest on an unstable point: single precision may have lost their way out."""
+    model, settled = system.model, np.flatnonzero(job.status == Status.SETTLED)
+    if settled.size:
+        inputs = job.inputs[settled, : model.size]
+        u = inputs - (model.offset if isinstance(model, Circuit) else np.zeros(1))
+        unstable = system.loop.unstable(u, run.control(job.stops[settled]))
+        # Any push at all would show beside zero, so there nothing was lost.
+        job.status[settled[unstable]] = np.where(inputs[unstable].any(axis=1), GAVE_UP, Status.UNSETTLED)
 
 
 def _rules(system: System, run: Transient, rtol: float) -> Rules:

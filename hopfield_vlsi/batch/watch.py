@@ -18,7 +18,7 @@ from hopfield_vlsi.batch.job import (
 )
 from hopfield_vlsi.batch.lanes import greater, inlined, lanes, largest, lesser, spread
 from hopfield_vlsi.batch.laws import MIDPOINT, output
-from hopfield_vlsi.model.settling import BAND, LOOK_AHEAD, PATIENCE, UNDECIDED
+from hopfield_vlsi.model.settling import BAND, LONGEST_MOTION, LOOK_AHEAD, PATIENCE, UNDECIDED
 from hopfield_vlsi.model.trajectory import Status
 
 _ROUNDING = 5e-7
@@ -76,6 +76,8 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
     undecided = left > 0 and (leaving > 0 or overshoot > UNDECIDED * band * reach)
     if max(moved, drift) <= band * reach and not undecided:
         finish(job, desk, Status.SETTLED.value, _entry_time(desk, BAND * reach))
+    elif moved > BAND * scale and _is_endless(rules, desk, left):
+        finish(job, desk, GAVE_UP, clock.t)  # the reference integrator says why
     elif left > 0:
         _plan_check(rules, job, desk)
     else:
@@ -83,11 +85,17 @@ def watch(rules: Rules, job: Job, desk: Desk) -> None:
 
 
 @inlined
+def _is_endless(rules: Rules, desk: Desk, left: float) -> bool:
+    clock = desk.clock
+    return clock.t > rules.calm + PATIENCE * clock.slowest and left > LONGEST_MOTION * clock.slowest
+
+
+@inlined
 def finish(job: Job, desk: Desk, status: int, time: float) -> None:
     run = desk.clock.run
-    outputs = lanes(job.outputs[run])
+    inputs, outputs = lanes(job.inputs[run]), lanes(job.outputs[run])
     for i in range(len(outputs)):
-        outputs[i] = desk.nodes[V, i]
+        inputs[i], outputs[i] = desk.nodes[U, i] + desk.nodes[OFFSET, i], desk.nodes[V, i]
     job.status[run], job.time[run], job.stops[run] = status, time, desk.clock.t
     desk.clock.run = IDLE
 

@@ -14,11 +14,14 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.reading import oscillation
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.settling import LONGEST_MOTION
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.nodal.equations import Equations, equations_of
 from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.ode.poles import is_unstable
 from hopfield_vlsi.ode.system import System
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.spice import runner
@@ -114,8 +117,18 @@ class Bench:
 
     def run_ngspice(self, timeout: float | None = None) -> Trajectory:
         """Simulate the netlist; the result is in the design's units."""
+        if self.stop > LONGEST_MOTION * self.design.model.time_constants.max():
+            self.run_ode(_SCOUTING_RTOL)  # quick if the network settles, and refuses one that does not
         plot = runner.run(self.netlist.text, self.stop, timeout)
-        return self.build.scales.to_design(self.netlist.waveforms(plot))
+        return self.build.scales.to_design(self.checked_for_rest(self.netlist.waveforms(plot)))
+
+    def checked_for_rest(self, waves: Trajectory) -> Trajectory:
+        """Return a simulator's waveforms, in volts, as not settled if they end on an unstable point."""
+        if not waves.settled:
+            return waves
+        gain = self.design.transient.gain
+        held = self.parts_system(Transient(waves.u[-1], gain=gain and Schedule.constant(gain(waves.t[-1]))))
+        return replace(waves, settling_time=None) if is_unstable(held, 0.0, held.start) else waves
 
     @cached_property
     def _start(self) -> Array:

@@ -13,6 +13,7 @@ from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 
 _CYCLES = 3
+_RIPPLE = 1e-4  # of the peak output: what a solver's steps can leave on a run at rest
 _SHOWN = 100
 
 
@@ -95,13 +96,19 @@ def oscillation(waves: Trajectory, sustained: float = 0.8) -> float | None:
 
     The share `sustained` of its amplitude must be left in the last quarter.
     """
+    periods = late_cycles(waves, sustained)
+    return float(1 / periods.mean()) if periods.size and periods.std() < 0.25 * periods.mean() else None
+
+
+def late_cycles(waves: Trajectory, sustained: float = 0.8) -> Array:
+    """Return the lengths of the widest output's swings over the second half of a run, if they last."""
     late = waves.t >= waves.t[-1] / 2
     t, v = waves.t[late], waves.v[late]
     signal = v[:, np.ptp(v, axis=0).argmax()]
     signal = signal - (signal.max() + signal.min()) / 2
     rising = np.flatnonzero((signal[:-1] < 0) & (signal[1:] >= 0))
     if len(rising) <= _CYCLES or np.ptp(signal[t >= 0.75 * t[-1]]) < sustained * np.ptp(signal):
-        return None
-    crossings = t[rising] - signal[rising] * np.diff(t)[rising] / np.diff(signal)[rising]
-    periods = np.diff(crossings)
-    return float(1 / periods.mean()) if periods.std() < 0.25 * periods.mean() else None
+        return np.empty(0)
+    if np.ptp(signal) < _RIPPLE * np.abs(waves.v).max():
+        return np.empty(0)
+    return np.diff(t[rising] - signal[rising] * np.diff(t)[rising] / np.diff(signal)[rising])

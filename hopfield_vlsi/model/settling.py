@@ -1,4 +1,4 @@
-"""When a run counts as settled, judged from its waveforms alone so that every engine is judged alike."""
+"""When waveforms count as at rest, on every engine. Whether they can stay there is for `saddles`."""
 
 import numpy as np
 
@@ -13,6 +13,8 @@ FINAL_BAND = 1e-4
 """A run with no stop time goes on until this share is reached."""
 PATIENCE = 400
 """Time constants after the last schedule that a run with no stop time may take."""
+LONGEST_MOTION = 20_000
+"""Time constants, or cycles, for which a network that does not settle may be run."""
 LOOK_AHEAD = 2.0
 """Time constants over which a node's drift is projected: a saturated output can hide a coming flip."""
 UNDECIDED = 1e-2

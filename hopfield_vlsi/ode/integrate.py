@@ -7,17 +7,23 @@ from typing import Any
 import numpy as np
 lazy from scipy.integrate import OdeSolution
 
-from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.reading import oscillation
-from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, is_undecided, settling_time
+from hopfield_vlsi.model.reading import late_cycles, oscillation
+from hopfield_vlsi.model.settling import FINAL_BAND, LONGEST_MOTION, PATIENCE, is_undecided, settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.ode.poles import is_unstable
 from hopfield_vlsi.ode.solver import solve_stretch
 from hopfield_vlsi.ode.system import System
 
 REFERENCE_RTOL = 1e-9
 _KEPT_VALUES = 100_000  # of each stretch's waveforms; the rest is thinned
 _POINTS_PER_STEP = 6
+_WATCHED = PATIENCE / 10  # time constants, after which a swing that is still steady will last
+_STEADY = 0.995
+
+type Waves = tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +52,7 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
     model, run = system.model, system.transient
     tau, knots = model.time_constants.max(), run.knots
     stop = run.stop or knots[-1] + PATIENCE * tau
-    t, y = 0.0, np.array(system.start)
+    t, y, rests = 0.0, np.array(system.start), False
     pieces = [(np.zeros(1), *system.observe(np.zeros(1), y[None]))]
     steps, interpolants = [0.0], []
     atol = rtol * _smallest_that_matters(system)
@@ -59,10 +65,17 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
             steps += list(each.sol.ts[1:])
             interpolants += each.sol.interpolants
         pieces.append(_observed(system, solved, smooth))
-        if run.stop is None and t > knots[-1] and _is_over(system, *_joined(pieces)):
-            break
+        if run.stop is not None or t < knots[-1]:
+            _check_length(system, pieces, float(np.append(knots[knots > t], stop).min()))
+        elif t > knots[-1]:
+            waves = _joined(pieces)
+            if (rests := _rests(system, waves, y)) or _is_cycling(system, waves):
+                break
     waves = _joined(pieces)
-    trajectory = Trajectory(*waves, settling_time(model, run, *waves))
+    settled_at = settling_time(model, run, *waves)
+    if settled_at is not None and not rests and is_unstable(system, t, y):
+        settled_at = None
+    trajectory = Trajectory(*waves, settled_at)
     return Integration(system, trajectory, y, OdeSolution(steps, interpolants) if dense else None)
 
 
@@ -81,16 +94,33 @@ def _stretch_end(t: float, stop: float, tau: float, knots: Array) -> float:
     return stop if end > stop - tau else end
 
 
-def _is_over(system: System, t: Array, u: Array, v: Array) -> bool:
-    """Whether the outputs rest, or have long been on a limit cycle."""
-    model, run = system.model, system.transient
-    if settling_time(model, run, t, u, v, FINAL_BAND) is not None and not is_undecided(model, t, v):
-        return True
-    long = t[-1] > 2 * run.knots[-1] + PATIENCE / 10 * model.time_constants.max()
-    return long and oscillation(Trajectory(t, u, v, None), sustained=0.995) is not None
+def _rests(system: System, waves: Waves, y: Array) -> bool:
+    model, (t, _, v) = system.model, waves
+    still = settling_time(model, system.transient, *waves, FINAL_BAND) is not None
+    return still and not is_undecided(model, t, v) and not is_unstable(system, t[-1], y)
 
 
-def _observed(system: System, solved: list[Any], smooth: bool) -> tuple[Array, Array, Array]:
+def _is_cycling(system: System, waves: Waves) -> bool:
+    """Whether the outputs have long been on a limit cycle."""
+    long = waves[0][-1] > 2 * system.transient.knots[-1] + _WATCHED * system.model.time_constants.max()
+    return long and oscillation(Trajectory(*waves, None), _STEADY) is not None
+
+
+def _check_length(system: System, pieces: list[Waves], until: float) -> None:
+    """Refuse to follow a network that keeps swinging for much longer than shows anything new."""
+    tau, knots, t = system.model.time_constants.max(), system.transient.knots, pieces[-1][0][-1]
+    since = t - knots[knots <= t][-1]
+    if since < max(_WATCHED * tau, t / 2) or until < 10 * t:
+        return
+    periods = late_cycles(Trajectory(*_joined(pieces), None), _STEADY if since < PATIENCE * tau else 0.8)
+    if periods.size and until > (longest := LONGEST_MOTION * min(tau, periods.mean())):
+        raise UnsupportedError(
+            f"the network keeps swinging, at about {si(1 / periods.mean(), 'Hz')}, so it can be run for "
+            f"{si(longest, 's')}, not {si(until, 's')}; shorten stop or the schedule, or leave stop out"
+        )
+
+
+def _observed(system: System, solved: list[Any], smooth: bool) -> Waves:
     """Return a stretch's waveforms: thinned if they are large, filled in between the steps if `smooth`."""
     t = np.concatenate([each.t[1:] for each in solved])
     y = np.concatenate([each.y.T[1:] for each in solved])
@@ -104,6 +134,6 @@ def _observed(system: System, solved: list[Any], smooth: bool) -> tuple[Array, A
     return t[kept], *system.observe(t[kept], y[kept])
 
 
-def _joined(pieces: list[tuple[Array, Array, Array]]) -> tuple[Array, Array, Array]:
+def _joined(pieces: list[Waves]) -> Waves:
     t, u, v = map(np.concatenate, zip(*pieces, strict=True))
     return t, u, v

@@ -97,7 +97,8 @@ class Verification(Shown):
     @cached_property
     def reading(self) -> Reading:
         """The end of ngspice's run."""
-        return read(self.design, self.signoff.bench.build.scales.to_design(self.spice))
+        bench = self.signoff.bench
+        return read(self.design, bench.build.scales.to_design(bench.checked_for_rest(self.spice)))
 
     @cached_property
     def ideal_reading(self) -> Reading:

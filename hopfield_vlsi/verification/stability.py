@@ -16,9 +16,9 @@ from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.ode.integrate import Integration
 from hopfield_vlsi.ode.parts import PartsSystem
-from hopfield_vlsi.ode.system import System, dense_jacobian
+from hopfield_vlsi.ode.poles import MAX_STATES, grows, poles_at
+from hopfield_vlsi.ode.system import dense_jacobian
 
-MAX_STATES = 2000
 BANDWIDTH_MARGIN = 2.0
 _LISTED = 16
 
@@ -32,6 +32,8 @@ class Stability:
 
     start: Array
     equilibrium: Array | None
+    time_constant: float
+    """The slowest node's, in seconds."""
 
     @property
     def predicted_oscillation(self) -> float | None:
@@ -44,9 +46,7 @@ class Stability:
     @property
     def stable(self) -> bool | None:
         """Whether the equilibrium is."""
-        if self.equilibrium is None:
-            return None
-        return bool(self.equilibrium[0].real <= 1e-9 * np.abs(self.equilibrium).max())
+        return None if self.equilibrium is None else not grows(self.equilibrium, self.time_constant)
 
     def summary(self) -> dict[str, Any]:
         def listed(poles: Array | None) -> Any:
@@ -65,14 +65,14 @@ def stability_of(ode: Integration) -> Stability | None:
     system, waves = ode.system, ode.trajectory
     if len(system.start) > MAX_STATES:
         return None
-    stop, rest = waves.t[-1], ode.final_state
+    stop, rest, tau = waves.t[-1], ode.final_state, system.model.time_constants.max()
     if not waves.settled:
         centre = ode.state_at(np.linspace(stop / 2, stop, 256)).mean(axis=0)
         found = root(lambda y: system.rate(stop, y), centre, jac=lambda y: dense_jacobian(system, stop, y))
         if not found.success:
-            return Stability(_poles(system, 0.0, system.start), None)
+            return Stability(poles_at(system, 0.0, system.start), None, tau)
         rest = found.x
-    return Stability(_poles(system, 0.0, system.start), _poles(system, stop, rest))
+    return Stability(poles_at(system, 0.0, system.start), poles_at(system, stop, rest), tau)
 
 
 def bandwidth_needed(design: Design, ideal: Trajectory) -> float | None:
@@ -96,7 +96,7 @@ def bandwidth_needed(design: Design, ideal: Trajectory) -> float | None:
         for k in dict.fromkeys([steepest, 0, len(ideal.t) - 1]):
             held = Transient(ideal.u[k] * parts.scales.volts, gain=Schedule.constant(control[k]))
             system = PartsSystem(equations, held)
-            yield len(_oscillating(_poles(system, 0.0, system.start)))
+            yield len(_oscillating(poles_at(system, 0.0, system.start)))
 
     unit = 1 / model.time_constants.min()
     inherent = list(growing(1e6 * unit, None))
@@ -116,11 +116,6 @@ def bandwidth_needed(design: Design, ideal: Trajectory) -> float | None:
         else:
             enough /= step
     return float(f"{BANDWIDTH_MARGIN * enough:.2g}")
-
-
-def _poles(system: System, t: float, y: Array) -> Array:
-    poles = np.linalg.eigvals(dense_jacobian(system, t, y)).astype(complex)
-    return poles[np.argsort(-poles.real)]
 
 
 def _oscillating(poles: Array) -> Array:

@@ -27,7 +27,6 @@ SETTLE = {
     "latch": Design(LATCH),
     "long after rest": Design(LATCH, Transient(stop=1e-3)),
     "at rest from the start": Design(Network(0.0, bias=0.3), Transient(0.3)),
-    "on a saddle for ever": Design(LATCH, Transient(0.0)),
     "off a saddle in the end": Design(Network(1.2), Transient(1e-9)),
     "a latch that starts nearly balanced": Design(Network(LATCH.weights, gain=1.2), Transient([0.1001, 0.1])),
     "dying away": Design(Network(0.5), Transient(0.1)),
@@ -42,6 +41,7 @@ SETTLE = {
 }
 MOVE = {
     "ring": Design(RING),
+    "on a saddle for ever": Design(LATCH, Transient(0.0)),
     "stopped early": Design(LATCH, Transient([0.01, 0], stop=1e-6)),
     "stopped before it could move": Design(LATCH, Transient(stop=1e-15)),
     "creeping off a saddle": Design(Network(1.2), Transient(1e-6, stop=10e-6)),
@@ -87,7 +87,7 @@ def test_slow_amplifiers_make_inhibition_ring(bandwidth, rings):
     expected = oscillation(Bench(design).run_ode(1e-6))
     assert (expected is not None) == rings
     assert oscillation(engine.simulate(design)) == (expected and pytest.approx(expected, rel=0.02))
-    assert engine.run_chips(design, range(1)).settled[0] != rings
+    assert not engine.run_chips(design, range(1)).settled[0]  # it rings, or rests on its tie
 
 
 @pytest.mark.parametrize("tau", [1e-6, [1e-6, 1e-12]])

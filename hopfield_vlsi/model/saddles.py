@@ -1,0 +1,90 @@
+"""Telling a saddle from a place of rest, which no waveform can while the way out is below rounding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+lazy from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigs
+
+from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.settling import swing_of
+from hopfield_vlsi.model.weights import Weights, fastest_form, weighted_sum
+
+LEAST_GROWTH = 1e-3
+"""A mode that grows by less than this in the slowest time constant counts as neutral."""
+_SATURATED = 1e-6  # of an amplifier's gain
+_DAMPED = 1e-4
+_DAMPING_STEPS = 60
+_DENSE_NEURONS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """A model's small-signal loop, without amplifier lag or loading.
+
+    With slopes S, a small change x in the nodes obeys ``time_constants dx/dt = drive W S x - leak x``.
+    """
+
+    model: Network | Circuit
+    weights: Weights
+    drive: Array
+    leak: Array
+
+    @classmethod
+    def of(cls, model: Network | Circuit) -> Loop:
+        if isinstance(model, Network):
+            return cls(
+                model, fastest_form(model.weights), model.time_constants / model.tau, 1.0 * (model.leak > 0)
+            )
+        drive = model.time_constants / model.capacitance
+        leak = model.node_conductance if model.topology == "passive" else 1 / model.leak_resistance
+        return cls(model, fastest_form(model.conductance), drive, drive * leak)
+
+    def unstable(self, u: Array, control: float | Array) -> Mask:
+        """Say which of the states `u`, shape (K, N), have a mode that grows."""
+        model, step = self.model, 1e-4 / self.model.gain / np.max(control)
+        slopes = (model.outputs(u + step, control) - model.outputs(u - step, control)) / (2 * step)
+        slopes *= np.abs(slopes) > _SATURATED * swing_of(model) * model.gain
+        unstable = self._undamped(slopes)
+        unstable[unstable] = [self._growth(row) > LEAST_GROWTH for row in slopes[unstable]]
+        return unstable
+
+    def _undamped(self, slopes: Array) -> Mask:
+        """Clear most states at the cost of a few matrix products, where eigenvalues would cost N times more.
+
+        No forward Euler step, of any length, shrinks a mode that grows. So a state is stable if some steps
+        shrink a random disturbance to nothing. Each is as long as would have suited the one before.
+        """
+        heard = np.sqrt(np.abs(slopes) * self.drive)  # in these units a symmetric W gives a symmetric loop
+        sent = np.copysign(heard, slopes)
+        x = (slopes != 0) * np.random.default_rng(1).standard_normal(self.model.size)
+        left, length = np.arange(len(x)), np.ones((len(x), 1))
+        with np.errstate(all="ignore"):  # a disturbance may overflow, and is then not damped
+            for _ in range(_DAMPING_STEPS):
+                decay = (self.leak + LEAST_GROWTH) * x - heard * weighted_sum(self.weights, sent * x)
+                suited = np.abs(np.vecdot(x, decay) / np.vecdot(decay, decay))[:, None]
+                x, length = x - length * decay, np.nan_to_num(suited)
+                if (damped := np.vecdot(x, x) < _DAMPED**2).any():
+                    left, x, length, heard, sent = (each[~damped] for each in (left, x, length, heard, sent))
+                if not left.size:
+                    break
+        return np.isin(np.arange(len(slopes)), left)
+
+    def _growth(self, slopes: Array) -> float:
+        """Return the real part of the rightmost pole, times the slowest time constant."""
+        active, taus = np.flatnonzero(slopes), self.model.time_constants
+
+        def rates(changes: Array) -> Array:
+            x = np.zeros((*changes.shape[:-1], len(slopes)))
+            x[..., active] = changes
+            inflow = self.drive * weighted_sum(self.weights, slopes * x) - self.leak * x
+            return (inflow * taus.max() / taus)[..., active]
+
+        if len(active) <= _DENSE_NEURONS:
+            return float(np.linalg.eigvals(rates(np.eye(len(active)))).real.max())
+        operator = LinearOperator((len(active),) * 2, lambda x: rates(x.reshape(-1)), dtype=float)
+        try:
+            return float(eigs(operator, 1, which="LR", tol=1e-4, ncv=40, maxiter=100, rng=0)[0].real.max())
+        except ArpackNoConvergence:  # no pole stands out from the rest
+            return 0.0
