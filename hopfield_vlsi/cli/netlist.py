@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.printing import show_facts
-from hopfield_vlsi.cli.shared import Chip, DesignPath, Json, Seed, check_outputs
+from hopfield_vlsi.cli.shared import DesignPath, Json, Seed, check_outputs
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
@@ -20,7 +20,7 @@ def netlist(
     output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
     subckt: bool = False,
     parts: Path | None = None,
-    chip: Chip = 0,
+    chip: int | None = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -34,25 +34,31 @@ def netlist(
         Write the network as a .subckt for your own test bench, with no analysis.
     parts
         Also write the parts list, as CSV.
+    chip
+        Which chip, where the hardware has mismatch or faults. By default the deck is chip 0's, and the
+        parts are listed and counted at their nominal values.
     """
-    bench = Bench(load(design), seed, chip)
+    bench = Bench(load(design), seed, chip or 0)
     path = output or Path(design.stem + ".cir")
     printed = str(path) == "-"
     if printed and json:
         raise InputError("-o - and --json both take standard output; name a file to write")
     check_outputs(None if printed else path, parts)
-    deck = bench.netlist.subcircuit() if subckt else bench.netlist.text
+    made = bench.nominally_listed if chip is None else bench.netlist
+    deck = made.subcircuit() if subckt else made.text
     if parts:
-        save_parts(parts, bench.netlist.parts())
+        save_parts(parts, made.parts())
     if printed:
         print(deck, end="")
         return
     write_text(path, deck)
-    counts, build = bench.circuit.part_count(), bench.build
+    counts, build = made.part_count(), bench.build
     if json:
         summary = {"path": str(path), "parts": counts, "scales": build.scales.summary(), "notes": build.notes}
         print(to_json(summary, seed))
         return
     show_facts({kind.replace("_", " "): count or None for kind, count in counts.items()}, f"Wrote {path}")
-    for note in bench.netlist.notes:
+    for note in made.notes:
         print(note)
+    if parts and chip is None and bench.circuit is not build.nominal:
+        print(f"{parts} has the nominal values; --chip 0 lists the deck's own")

@@ -11,7 +11,7 @@ import numpy as np
 lazy from scipy.interpolate import NdBSpline, make_interp_spline
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, Mask
 from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.units import si
 
@@ -22,6 +22,8 @@ HEAVIEST_LOAD = 1.5
 """In units of the conductance that the neuron was measured with."""
 OVERHANG = 1e-2
 """How far beyond the table a point may lie, as a share of the swing."""
+_CURRENT_SLACK = 0.02
+"""What the table's supply currents may be off by, as a share of the current of the swing into the load."""
 _AXES = np.eye(3, dtype=int)
 
 
@@ -76,6 +78,18 @@ class NeuronModel(Shown):
     def supply_current(self, points: Array) -> Array:
         """Return the amperes out of both supplies, shape (..., 2)."""
         return self._supply_currents(self._inside(points))
+
+    def is_powered(self, points: Array) -> Mask:
+        """Whether the supplies drive the neuron at these points, as they must a real one; shape (...).
+
+        A macromodel's inner sources can push current back into a supply, or drive a load from none.
+        """
+        amperes, v = self.supply_current(points), self.target(points)
+        slack = _CURRENT_SLACK * self.swing / self.load
+        # Each output alone, since the other may come from an ideal inverter.
+        delivered = (v * (v - points[..., 1:]) / self.load).max(axis=-1)
+        enough = amperes @ self.ties[[-1, 0]] >= delivered - slack * self.swing
+        return enough & (amperes[..., 0] >= -slack) & (amperes[..., 1] <= slack)
 
     def points(self, x: Array, v: Array, amperes: Array) -> Array:
         """Return (x, e, e') for outputs `v` that deliver `amperes`, both of shape (..., 2)."""
@@ -166,7 +180,9 @@ class NeuronModel(Shown):
             )
 
     def summary(self) -> dict[str, Any]:
-        """SI units; voltages are counted from the reference."""
+        """SI units; voltages are counted from the reference. An unphysical supply current is None."""
+        powered = self.is_powered(np.column_stack(np.broadcast_arrays(self.inputs, *[self.ties.mean()] * 2)))
+        drawn = [float(self.idle_current.min()), float(self.idle_current.max())]
         return {
             "neuron": self.name,
             "conditions": self.conditions,
@@ -176,7 +192,7 @@ class NeuronModel(Shown):
             "inverse_levels": self.transfer[[0, -1], 1].tolist(),
             "poles": [1 / (2 * np.pi * delay) for delay in self.delays.tolist()],
             "input_capacitance": [float(self.input_capacitance.min()), float(self.input_capacitance.max())],
-            "supply_current": [float(self.idle_current.min()), float(self.idle_current.max())],
+            "supply_current": drawn if powered.all() else None,
             "range": {
                 "input": self.inputs[[0, -1]].tolist(),
                 "least_load": self.load / HEAVIEST_LOAD,

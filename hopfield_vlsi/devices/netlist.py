@@ -37,7 +37,7 @@ class MeasuredNetlist(Netlist):
             self._definitions(),
             self._network(),
             f"* Supplies, starting state and schedules\n{pyspice.parts_text(self._sources())}",
-            f".temp {self.build.design.hardware.temperature!r}\n{self.analysis()}",
+            f"{self._temperature()}\n{self.analysis()}",
             self._library(),
             ".end",
         )
@@ -48,12 +48,8 @@ class MeasuredNetlist(Netlist):
 
     def to_pyspice(self) -> Any:
         """Return a PySpice ``Circuit`` with no analysis; the neuron's definitions are its ``raw_spice``."""
-        built = pyspice.circuit(self._title(), (), self.parts())
-        built.raw_spice = sections(self._definitions(), self._library())
-        return built
-
-    def parts(self) -> Iterator[Part]:
-        yield from (*self._neurons(), *parts.synapses(self.circuit), *self._sources())
+        raw = sections(self._definitions(), self._temperature(), self._options(), self._library())
+        return pyspice.circuit(self._title(), (), self._elements(), raw, self._charges())
 
     def saved(self) -> list[str]:
         """Name the vectors that a run records."""
@@ -70,7 +66,7 @@ class MeasuredNetlist(Netlist):
         return "\n".join(
             [
                 *(f".save {' '.join(names[k : k + 8])}" for k in range(0, len(names), 8)),
-                f".options filetype=binary reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500",
+                self._options(),
                 f".tran {self._edge:.3g} {self.stop!r} 0 {step:.3g}",
             ]
         )
@@ -99,6 +95,15 @@ class MeasuredNetlist(Netlist):
     @property
     def _edge(self) -> float:
         return float(f"{_EDGE * min(self.circuit.time_constants.min(), self.stop):.3g}")
+
+    def _options(self) -> str:
+        return f".options filetype=binary reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500"
+
+    def _temperature(self) -> str:
+        return f".temp {self.build.design.hardware.temperature!r}"
+
+    def _elements(self) -> Iterator[Part]:
+        yield from (*self._neurons(), *parts.synapses(self.circuit), *self._sources())
 
     def _pins(self) -> list[str]:
         return [*super()._pins(), *(f"start{i}" for i in range(self.circuit.size)), "reset", *RAILS]

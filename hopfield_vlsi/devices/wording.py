@@ -6,7 +6,7 @@ from hopfield_vlsi.model.units import si, span
 
 def model_facts(model: NeuronModel) -> dict[str, str]:
     figures = model.summary()
-    limits = figures["range"]
+    limits, drawn = figures["range"], figures["supply_current"]
     errors = (f"{each['error']:.3%} at {si(each['time_constant'], 's')}" for each in figures["errors"])
     return {
         "gain": f"{model.gain:.3g} into {si(model.load, 'Ohm')}",
@@ -15,7 +15,7 @@ def model_facts(model: NeuronModel) -> dict[str, str]:
         "inverse": span(figures["inverse_levels"], "V"),
         "poles": " and ".join(si(hertz, "Hz") for hertz in figures["poles"]),
         "input capacitance": span(figures["input_capacitance"], "F"),
-        "supply current": span(figures["supply_current"], "A"),
+        "supply current": span(drawn, "A") if drawn else "not physical in this model",
         "holds for inputs": span(limits["input"], "V"),
         "holds for loads": f"from {si(limits['least_load'], 'Ohm')} up",
         "holds for time constants": f"from {si(limits['least_time_constant'], 's')} up",

@@ -103,6 +103,14 @@ class Bench:
             else Netlist(*deck)
         )
 
+    @cached_property
+    def nominally_listed(self) -> Netlist:
+        """The same deck, with a parts list that is free of the chip's variation and the hardware's noise."""
+        quiet = replace(self.circuit_transient, bias=self.build.scales.to_circuit(self.transient).bias)
+        return replace(
+            self.netlist, listed=replace(self.netlist, circuit=self.build.nominal, transient=quiet)
+        )
+
     def parts_system(self, run: Transient) -> PartsSystem | MeasuredSystem:
         """Return the chip's equations for a run in volts and amperes."""
         if isinstance(self.build, MeasuredBuild):
@@ -148,6 +156,7 @@ class Bench:
         return self.parts_system(self.circuit_transient if drawn else quiet)
 
 
-def netlist(design: Design | Subject, seed: int = 0, chip: int = 0) -> Netlist:
-    """Return the design's netlist; with mismatch in the hardware, that of chip number `chip`."""
-    return Bench(Design.of(design), seed, chip).netlist
+def netlist(design: Design | Subject, seed: int = 0, chip: int | None = None) -> Netlist:
+    """Return the deck of chip number `chip`; with none named, chip 0's, with a list of nominal parts."""
+    bench = Bench(Design.of(design), seed, 0 if chip is None else chip)
+    return bench.nominally_listed if chip is None else bench.netlist

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import run_trials
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import count_parts
@@ -53,7 +54,14 @@ class Solution(Shown):
         return None if np.isnan(seconds) else float(seconds)
 
     def part_count(self) -> dict[str, int]:
-        """The parts of the ideal circuit, counted without building it."""
+        """The parts that the hardware builds."""
+        return dict(self._part_count)
+
+    @cached_property
+    def _part_count(self) -> dict[str, int]:
+        """Where the parts are the weights' own, they are counted without listing the synapses."""
+        if self.design.neuron or self.design.hardware.effects("fixed"):
+            return Bench(self.design).build.nominal.part_count()
         network = self.problem.network
         leaks, biases = np.count_nonzero(network.leak), np.count_nonzero(network.bias)
         resistors = synapse_count(network.weights) + leaks

@@ -13,7 +13,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import replacing
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.spice import process
-from hopfield_vlsi.spice.parts import Part
+from hopfield_vlsi.spice.parts import Part, rounded
 
 FORMAT_VERSION = 1
 WAVEFORM_SUFFIXES = (".csv", ".npz")
@@ -76,7 +76,8 @@ def save_parts(path: str | Path, parts: Iterable[Part]) -> None:
 
     def row(part: Part) -> list[Any]:
         value = "PWL" if str(part.value).startswith("PWL") else part.value
-        settings = " ".join(f"{name}={number!r}" for name, number in part.parameters)
+        value = value if isinstance(value, str) else rounded(value)
+        settings = " ".join(f"{name}={rounded(number)!r}" for name, number in part.parameters)
         return [
             part.name,
             _KINDS[part.name[0]],

@@ -14,7 +14,11 @@ _MOST_MARKERS = 200
 def signoff_figure(result: SignOff) -> Figure:
     figure = new_figure(9, 3.2)
     power, poles = figure.subplots(1, 2)
-    power.plot(result.power.t, result.power.watts, color="black", linewidth=1)
+    if result.power.known:
+        power.plot(result.power.t, result.power.watts, color="black", linewidth=1)
+    else:
+        power.text(0.5, 0.5, "no figure: the model is not physical", ha="center", transform=power.transAxes)
+        power.set_axis_off()
     power.set(xlabel="time", title="Power")
     power.xaxis.set_major_formatter(EngFormatter("s"))
     power.yaxis.set_major_formatter(EngFormatter("W"))

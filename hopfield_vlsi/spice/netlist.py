@@ -40,6 +40,8 @@ class Netlist(Shown):
     reltol: float = RELTOL
     klu: bool = False
     """KLU is quicker on large decks, but it keeps its pivots and can fail when amplifiers saturate."""
+    listed: Netlist | None = None
+    """The netlist that the parts list is taken from, if not this one."""
 
     def __str__(self) -> str:
         return self.text
@@ -70,15 +72,20 @@ class Netlist(Shown):
         return sections(self._heading(), self._definitions(), body)
 
     def to_pyspice(self) -> Any:
-        """Return a PySpice ``Circuit`` with every part as an element, and no analysis."""
-        return pyspice.circuit(self._title(), subcircuits(self.circuit, self._controlled), self.parts())
+        """Return a PySpice ``Circuit`` with the deck's elements, start and tolerances, and no analysis."""
+        definitions = subcircuits(self.circuit, self._controlled)
+        raw = sections(self.initial_conditions(), self._options())
+        # With uic, .ic gives an integrator's capacitor no charge.
+        charged = self._charges() if self.circuit.topology == "virtual-ground" else {}
+        return pyspice.circuit(self._title(), definitions, self._elements(), raw, charged)
 
     def parts(self) -> Iterator[Part]:
-        circuit = self.circuit
-        yield from self._neurons()
-        yield from chain(
-            parts.synapses(circuit), parts.wires(circuit), parts.stimuli(circuit, self.transient)
-        )
+        """Return the parts list. `netlist` gives it nominal values, unless it is asked for a chip."""
+        return (self.listed or self)._elements()
+
+    def part_count(self) -> dict[str, int]:
+        """Count the parts list."""
+        return (self.listed or self).circuit.part_count()
 
     def waveforms(self, plot: Plot) -> Trajectory:
         """Read the neurons, in volts, from a run of this very deck."""
@@ -104,11 +111,23 @@ class Netlist(Shown):
         fastest = min(self.stop, 1e2 * self.circuit.time_constants.min())
         if self.circuit.amplifier.bandwidth:
             fastest = min(fastest, 1e4 / self.circuit.amplifier.bandwidth)
+        return f"{self._options()}\n.tran {fastest / 1e6:.3g} {self.stop!r} 0 {self.stop / _STEPS:.6g}"
+
+    def _options(self) -> str:
         tolerances = f"reltol={self.reltol:g} {_TOLERANCES[self.circuit.topology]}"
-        return (
-            f".options filetype=binary {tolerances}{' klu' * self.klu}\n"
-            f".tran {fastest / 1e6:.3g} {self.stop!r} 0 {self.stop / _STEPS:.6g}"
-        )
+        return f".options filetype=binary {tolerances}{' klu' * self.klu}"
+
+    def _elements(self) -> Iterator[Part]:
+        circuit = self.circuit
+        stimuli = parts.stimuli(circuit, self.transient)
+        return chain(self._neurons(), parts.synapses(circuit), parts.wires(circuit), stimuli)
+
+    def _charges(self) -> dict[str, float]:
+        """The volts that each neuron's capacitor starts with."""
+        volts = self.transient.initial_state(self.circuit.size)
+        if self.circuit.topology == "virtual-ground":
+            volts = volts + volts / self.circuit.amplifier.opamp_gain
+        return {f"C{i}": each for i, each in enumerate(volts.tolist())}
 
     @property
     def _controlled(self) -> bool:

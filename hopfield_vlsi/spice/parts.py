@@ -24,6 +24,10 @@ class Part(NamedTuple):
     parameters: tuple[tuple[str, float], ...] = ()
 
 
+def rounded(value: float) -> float:
+    return float(f"{value:.{DIGITS}g}")
+
+
 def amplifier_name(circuit: Circuit, population: int) -> str:
     members = circuit.activation.populations
     suffix = str(population) if len(members) > 1 else ""

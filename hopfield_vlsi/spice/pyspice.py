@@ -5,15 +5,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from hopfield_vlsi.spice.amplifiers import Subcircuit
-from hopfield_vlsi.spice.parts import DIGITS, Part
+from hopfield_vlsi.spice.parts import Part, rounded
 
 with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # its docstrings' backslashes
     from PySpice.Spice.Netlist import Circuit, Netlist, SubCircuit
 
 
-def circuit(title: str, subcircuits: Iterable[Subcircuit], parts: Iterable[Part]) -> Any:
-    """Return a PySpice ``Circuit``."""
+def circuit(
+    title: str, subcircuits: Iterable[Subcircuit], parts: Iterable[Part], raw: str, charged: dict[str, float]
+) -> Any:
+    """Return a PySpice ``Circuit`` with the `raw` lines, and with volts on the `charged` capacitors."""
     built = _filled(Circuit(title), parts)
+    built.raw_spice = raw
+    for name, volts in charged.items():
+        built[name].initial_condition = rounded(volts)
     for definition in subcircuits:
         built.subcircuit(_subcircuit(definition))
     return built
@@ -35,19 +40,15 @@ def _subcircuit(definition: Subcircuit) -> Any:
 def _filled(netlist: Any, parts: Iterable[Part]) -> Any:
     for name, nodes, value, parameters in parts:
         kind, label = name[0], name[1:]
-        value = value if isinstance(value, str) else _rounded(value)
+        value = value if isinstance(value, str) else rounded(value)
         if kind == "X":
-            netlist.X(label, value, *nodes, **{key: _rounded(number) for key, number in parameters})
+            netlist.X(label, value, *nodes, **{key: rounded(number) for key, number in parameters})
         elif kind == "B":
             quantity, formula = str(value).split("=", 1)
             netlist.B(label, *nodes, **{quantity: formula})
         else:
             getattr(netlist, "VCVS" if kind == "E" else kind)(label, *nodes, value)
     return netlist
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.{DIGITS}g}")
 
 
 def _text(netlist: Any) -> str:

@@ -63,6 +63,7 @@ def _compare(
     findings = _wrong_supplies(netlist, plot) + (findings or _wrong_neurons(system, netlist, plot, allowed))
     expected = ode.at(spice.t)
     astray = np.flatnonzero(np.abs(spice.u[0] - expected.u[0]) > allowed * np.abs(expected.u).max())
+    watts = netlist.supply_power(plot)[-1] if signoff.power.known else None
     return Verification(
         signoff=signoff,
         method="closed-loop",
@@ -75,7 +76,7 @@ def _compare(
         energy=None,
         findings=findings or start_findings(astray, spice.u[0], expected.u[0]),
         notes=[],
-        allowance=ModelAllowance(measured, allowed, netlist.supply_power(plot)[-1], system.neuron.conditions),
+        allowance=ModelAllowance(measured, allowed, watts, system.neuron.conditions),
     )
 
 

@@ -16,26 +16,52 @@ SUPPLY_INCLUDES = (
     "all that the neurons draw from their supplies, synapse currents included, from the supply current "
     "measured in ngspice; not the ideal reference, bias, reset and gain sources"
 )
+UNPOWERED = (
+    "nothing, so there is no figure: in this run the neuron's model pushes current back into a supply, or "
+    "gives its load more power than it draws; take the supply current from the data sheet"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Power:
-    """`watts` in all and the largest `amperes` out of any one amplifier, at the times `t`; shape (T,)."""
+    """`watts` in all and the largest `amperes` out of any one amplifier, at the times `t`; shape (T,).
+
+    `watts` is NaN where a neuron's model is not physical, and the run then has no figure of power.
+    """
 
     t: Array
     watts: Array
     amperes: Array
-    includes: str = INCLUDES
+    counted: str = INCLUDES
 
-    def energy_until(self, end: float) -> float:
+    @property
+    def known(self) -> bool:
+        return not np.isnan(self.watts).any()
+
+    @property
+    def includes(self) -> str:
+        return self.counted if self.known else UNPOWERED
+
+    @property
+    def peak(self) -> float | None:
+        return float(self.watts.max()) if self.known else None
+
+    @property
+    def final(self) -> float | None:
+        return float(self.watts[-1]) if self.known else None
+
+    def energy_until(self, end: float) -> float | None:
         t = np.append(self.t[self.t < end], end)
-        return float(np.trapezoid(np.interp(t, self.t, self.watts), t))
+        return float(np.trapezoid(np.interp(t, self.t, self.watts), t)) if self.known else None
 
 
 def supply_power_of(system: MeasuredSystem, t: Array, y: Array) -> Power:
     """Evaluate a circuit of real neurons along the states `y`, shape (T, n)."""
     neuron, (u, v) = system.neuron, system.split(y)
-    watts = neuron.supply_current(system.points(t, u, v)).sum(axis=1) @ neuron.supplies
+    points = system.points(t, u, v)
+    drawn = neuron.supply_current(points).sum(axis=1) @ neuron.supplies
+    # Where a neuron draws next to nothing, the spline can dip below zero.
+    watts = np.where(neuron.is_powered(points).all(axis=1), np.maximum(drawn, 0), np.nan)
     return Power(t, watts, np.abs(system.delivered(u, v)).max(axis=(1, 2)), SUPPLY_INCLUDES)
 
 

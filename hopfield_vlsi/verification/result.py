@@ -46,12 +46,12 @@ class Deviation(NamedTuple):
 class ModelAllowance(NamedTuple):
     """The error `measured` on the lone neuron at its `conditions`, and that `allowed` for the network.
 
-    `supply_power` is the watts that ngspice's supplies deliver at the end of the run.
+    `supply_power` is the watts that ngspice's supplies deliver at the end of the run, if physical.
     """
 
     measured: float
     allowed: float
-    supply_power: float
+    supply_power: float | None
     conditions: str
 
 

@@ -95,7 +95,7 @@ class SignOff(Shown):
         figures = {
             "settling_time": waves.settling_time,
             "static_power": None,
-            "peak_power": float(power.watts.max()),
+            "peak_power": power.peak,
             "energy_per_solution": None,
             "peak_amplifier_current": float(power.amperes.max()),
             "smallest_resistor": float(ohms.min()) if ohms.size else None,
@@ -105,7 +105,7 @@ class SignOff(Shown):
         }
         if waves.settling_time is not None:
             solved = min(max(waves.settling_time, self.bench.design.transient.knots[-1]), waves.t[-1])
-            figures["static_power"] = float(power.watts[-1])
+            figures["static_power"] = power.final
             figures["energy_per_solution"] = power.energy_until(solved)
             figures["margin"] = float(np.abs(waves.u[-1] + circuit.offset).min())
         return figures
@@ -116,7 +116,7 @@ class SignOff(Shown):
             **self.reading.summary(),
             **self.figures,
             "power_includes": self.power.includes,
-            "parts": self.bench.circuit.part_count(),
+            "parts": self.bench.build.nominal.part_count(),
             "scales": self.bench.build.scales.summary(),
             "stability": self.stability and self.stability.summary(),
             **({"bandwidth_needed": self.bandwidth_needed} if with_bandwidth else {}),

@@ -34,10 +34,11 @@ def verification_facts(result: Verification) -> dict[str, str | None]:
 
 
 def _allowance_facts(allowance: ModelAllowance) -> dict[str, str | None]:
+    watts = allowance.supply_power
     return {
         "conditions": allowance.conditions,
         "model error": f"{allowance.measured:.2%} on the lone neuron; {allowance.allowed:.2%} is allowed",
-        "supply power in ngspice": si(allowance.supply_power, "W"),
+        "supply power in ngspice": None if watts is None else si(watts, "W"),
     }
 
 
@@ -46,7 +47,7 @@ def signoff_facts(result: SignOff, with_bandwidth: bool = True) -> dict[str, str
         name.replace("_", " "): None if value is None else si(value, FIGURE_UNITS[name])
         for name, value in result.figures.items()
     }
-    facts["parts"] = parts_text(result.bench.circuit.part_count())
+    facts["parts"] = parts_text(result.bench.build.nominal.part_count())
     facts["stability"] = _stability(result)
     if with_bandwidth:
         hertz = result.bandwidth_needed

@@ -4,10 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySpice.Spice.Simulation import CircuitSimulation
 from spicelib import RawRead
 
 from benchmarks.designs import SYNAPSE, dense
-from hopfield_vlsi import Circuit, Design, Transient, netlist, save_parts, simulate
+from hopfield_vlsi import (
+    PRESETS,
+    Circuit,
+    Design,
+    Hardware,
+    Network,
+    Neuron,
+    Transient,
+    netlist,
+    save_parts,
+    simulate,
+)
 from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.raw import read_plot
 
@@ -52,6 +64,33 @@ def test_other_forms_hold_the_same_circuit(form):
     assert plot.vectors(["u0", "u1", "u2"])[-1] == pytest.approx(
         runner.run(deck.text).vectors(["u0", "u1", "u2"])[-1], abs=1e-5
     )
+
+
+@pytest.mark.ngspice
+@pytest.mark.parametrize("uic", [False, True])
+@pytest.mark.parametrize(
+    "built",
+    [
+        {},
+        {"hardware": Hardware(topology="virtual-ground")},
+        {"hardware": PRESETS["integrated"]},
+        {"hardware": PRESETS["resistive-memory"]},
+        {"hardware": Hardware(temperature=125), "neuron": Neuron(subckt="inverter")},
+    ],
+)
+def test_a_pyspice_users_transient_follows_the_decks(built, uic):
+    network = Network([[0, 1.5], [1.2, 0]], [0.1, 0.05], gain=3)
+    deck = netlist(Design(network, Transient([-0.6, -0.3], 5e-6), **built))
+    simulator = deck.to_pyspice().simulator(simulator="ngspice-subprocess")
+    # The base class records the analysis and runs nothing.
+    CircuitSimulation.transient(simulator, 5e-9, 5e-6, use_initial_condition=uic)
+    plot = runner.run(str(simulator), deck.stop)
+    theirs = (
+        deck.waveforms(plot) if "neuron" in built else runner.waveforms(plot, deck.circuit, deck.transient)
+    )
+    ours = deck.waveforms(runner.run(deck.text, deck.stop))
+    for i in range(2):
+        assert theirs.u[:, i] == pytest.approx(np.interp(theirs.t, ours.t, ours.u[:, i]), abs=2e-3)
 
 
 def test_the_parts_list_matches_the_deck(tmp_path):

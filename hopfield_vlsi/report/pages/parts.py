@@ -32,7 +32,7 @@ def netlist_page(netlist: Netlist) -> Page:
         yield Section(facts=facts, listing="\n".join(opening + ["..."] * (count > _LISTED_LINES)))
         yield schematic_section(netlist.circuit, "as written", measured=isinstance(netlist, MeasuredNetlist))
 
-    return Page("Netlist", netlist.name, parts_text(netlist.circuit.part_count()), sections())
+    return Page("Netlist", netlist.name, parts_text(netlist.part_count()), sections())
 
 
 def trajectory_page(waves: Trajectory) -> Page:
