@@ -17,6 +17,7 @@ lazy from .engines.solve import solve as solve
 lazy from .errors import HopfieldError as HopfieldError
 lazy from .errors import InputError as InputError
 lazy from .errors import SimulatorError as SimulatorError
+lazy from .errors import SimulatorTimeoutError as SimulatorTimeoutError
 lazy from .errors import UnsupportedError as UnsupportedError
 lazy from .files.cities import read_tsp as read_tsp
 lazy from .files.design import load as load
@@ -47,6 +48,7 @@ lazy from .model.neuron import Neuron as Neuron
 lazy from .model.schedule import Schedule as Schedule
 lazy from .model.trajectory import Trajectory as Trajectory
 lazy from .model.transient import Transient as Transient
+lazy from .model.workers import ngspice_timeout as ngspice_timeout
 lazy from .problems.adc import ADC as ADC
 lazy from .problems.assignment import Assignment as Assignment
 lazy from .problems.constrained import Constrained as Constrained

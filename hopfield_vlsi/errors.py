@@ -24,6 +24,10 @@ class SimulatorError(HopfieldError, RuntimeError):
     exit_status = 4
 
 
+class SimulatorTimeoutError(SimulatorError):
+    """ngspice ran out of time or stalled, which says nothing about the circuit."""
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """Return the error for a name that is not among `known`, suggesting the nearest one."""
     choices = list(known)

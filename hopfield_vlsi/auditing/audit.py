@@ -20,10 +20,12 @@ from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.workers import takes_timeout
 
 _DYNAMIC_EFFECTS = ("amplifier_bandwidth", "slew_rate", "inverter_delay")
 
 
+@takes_timeout
 def audit(
     design: Design | Subject,
     netlist: str | Path,

@@ -32,6 +32,7 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.workers import takes_timeout
 from hopfield_vlsi.spice.dialects import needs_pspice, translated
 from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
 from hopfield_vlsi.spice.listing import flatten
@@ -151,6 +152,7 @@ class Extraction(Shown):
         return float(np.abs(output.sign * v - ideal).max() / np.abs(ideal).max())
 
 
+@takes_timeout
 def extract(netlist: str | Path, nodes: Nodes = None, *, timeout: float | None = None) -> Extraction:
     """Read a netlist's conductances, biases, leaks, capacitors and amplifier curves.
 

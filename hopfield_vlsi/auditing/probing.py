@@ -6,7 +6,6 @@ takes time in proportion to the number of parts.
 
 import re
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +14,7 @@ import numpy as np
 from hopfield_vlsi.auditing.blocks import Block
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.machine import cores
+from hopfield_vlsi.model.workers import Workers
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.listing import GROUND
@@ -125,7 +124,7 @@ class Probe:
             for i, (plus, minus) in enumerate(self._ends)
         ]
         analysis = f"{self._options} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
-        with ThreadPoolExecutor(cores()) as pool:
+        with Workers() as pool:
             return list(pool.map(lambda block: self._run(block, lines, analysis, stop), self.blocks))
 
     @property

@@ -5,20 +5,25 @@ import gc
 import json
 import os
 import shlex
-import signal
 import sys
 from collections.abc import Sequence
 from contextvars import ContextVar
+from functools import cache
 from io import TextIOWrapper
+from typing import Annotated
 
-from cyclopts import App, CycloptsError, Parameter
+lazy from cyclopts import App, CycloptsError, Parameter
 
 from hopfield_vlsi import __version__
-from hopfield_vlsi.errors import HopfieldError
-from hopfield_vlsi.files.output import sparing_inputs
+from hopfield_vlsi.cli.interrupts import ending_on_signals
+from hopfield_vlsi.errors import HopfieldError, InputError
+lazy from hopfield_vlsi.files.output import sparing_inputs
+lazy from hopfield_vlsi.model.workers import ngspice_timeout
 
 COMMAND_LINE: ContextVar[str | None] = ContextVar("the command being run", default=None)
 _CLOSED_PIPE = 141  # what a shell reports after SIGPIPE
+_STATUSES = "Exit status: 0 done or pass, 1 fail, 2 bad input, 3 inconclusive, 4 simulator trouble."
+_TIMEOUT = "Seconds that each run of ngspice may take. By default a run is stopped only when it stalls."
 COMMANDS = {
     "demo": ("demo:demo", "Verify a small associative memory, and write its netlist and figure."),
     "netlist": ("netlist:netlist", "Write a design's SPICE netlist."),
@@ -39,16 +44,32 @@ COMMANDS = {
     "doctor": ("doctor:doctor", "Show which simulator and libraries were found."),
 }
 
-app = App(
-    name="hopfield-vlsi",
-    help="Validate analog Hopfield circuits: weights in, netlist out, ngspice checked against SciPy.",
-    help_epilogue="Exit status: 0 done or pass, 1 fail, 2 bad input, 3 inconclusive, 4 simulator trouble.",
-    version=__version__,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for order, (name, (target, summary)) in enumerate(COMMANDS.items()):
-    app.command(f"hopfield_vlsi.cli.{target}", name=name, help=summary, sort_key=order)
+
+@cache
+def _parser() -> App:
+    """Made on first use, so that Ctrl-C is in hand before any library loads."""
+    app = App(
+        name="hopfield-vlsi",
+        help="Validate analog Hopfield circuits: weights in, netlist out, ngspice checked against SciPy.",
+        help_epilogue=_STATUSES,
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for order, (name, (target, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"hopfield_vlsi.cli.{target}", name=name, help=summary, sort_key=order)
+
+    @app.meta.default
+    def command(
+        *words: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+        timeout: Annotated[float | None, Parameter(help=_TIMEOUT, group="Every command")] = None,
+    ) -> int:
+        if timeout is not None and not timeout > 0:
+            raise InputError(f"--timeout is {timeout:g}; give a positive number of seconds")
+        with ngspice_timeout(timeout):
+            return app(words, exit_on_error=False, print_error=False) or 0
+
+    return app.meta
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -56,7 +77,7 @@ def run(arguments: Sequence[str]) -> int:
     COMMAND_LINE.set(shlex.join(["hopfield-vlsi", *map(str, arguments)]))
     try:
         with sparing_inputs():
-            return app(arguments, exit_on_error=False, print_error=False) or 0
+            return _parser()(arguments, exit_on_error=False, print_error=False) or 0
     except (HopfieldError, CycloptsError) as error:
         return _refuse(str(error), getattr(error, "exit_status", 2), arguments)
     except MemoryError:
@@ -76,11 +97,10 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
-    # Leaving by an exception lets ngspice be stopped and scratch files be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        status = run(sys.argv[1:])
-        print(end="", flush=True)
+        with ending_on_signals():
+            status = run(sys.argv[1:])
+            print(end="", flush=True)
     except OSError as error:
         # Python flushes once more as it exits, and would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

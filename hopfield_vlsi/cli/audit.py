@@ -11,7 +11,7 @@ from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wording import audit_facts, extraction_facts
 from hopfield_vlsi.cli.printing import show_facts, show_table
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, Timeout, check_suffix
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, check_suffix
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.saving import save
@@ -30,7 +30,6 @@ def audit(
     parasitic_tolerance: float = Tolerances.parasitic,
     chip: Chip = 0,
     seed: Seed = 0,
-    timeout: Timeout = None,
     output: Output = DEFAULT_OUTPUT,
 ) -> int:
     """Say whether a netlist drawn elsewhere is the intended network.
@@ -53,27 +52,23 @@ def audit(
         The share that parasitic capacitors may add to a node.
     """
     if netlist is None:
-        return _extract(design, nodes, save_design, timeout, output)
+        return _extract(design, nodes, save_design, output)
     if save_design:
         raise InputError("--save-design writes the design of a netlist given alone; leave out the design")
     tolerances = Tolerances(tolerance, curve_tolerance, parasitic_tolerance)
-    result = auditing.audit(
-        load(design), netlist, nodes, tolerances=tolerances, seed=seed, chip=chip, timeout=timeout
-    )
+    result = auditing.audit(load(design), netlist, nodes, tolerances=tolerances, seed=seed, chip=chip)
     output.emit(result, seed, lambda: _show_audit(result))
     return EXIT_STATUS[result.verdict]
 
 
-def _extract(
-    netlist: Path, nodes: str | None, asked: Path | None, timeout: float | None, output: Output
-) -> int:
+def _extract(netlist: Path, nodes: str | None, asked: Path | None, output: Output) -> int:
     if netlist.suffix.lower() == ".toml":
         raise InputError(f"{netlist} is a design; give the netlist after it")
     check_suffix(asked, ".toml")
     path = asked or Path(f"{netlist.stem}-extracted.toml")
     if not asked and path.exists():
         raise InputError(f"{path} exists already; name the file to write with -o")
-    result = extract(netlist, nodes, timeout=timeout)
+    result = extract(netlist, nodes)
     save(result.design, path)
     output.emit(result, None, lambda: _show_extraction(result, path), result.summary() | {"path": str(path)})
     return 0

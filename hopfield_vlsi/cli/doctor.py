@@ -9,6 +9,7 @@ from hopfield_vlsi.engines.run import simulate
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.files.results import to_json
 from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.workers import current_timeout
 from hopfield_vlsi.spice import process
 
 _LIBRARIES = (
@@ -28,7 +29,7 @@ def doctor(*, json: Json = False) -> int:
     path = problem = None
     try:
         path = process.executable()
-        simulate(Network(0.5), "ngspice", timeout=10)
+        simulate(Network(0.5), "ngspice", timeout=current_timeout() or 10)
     except SimulatorError as error:
         problem = str(error)
     libraries = {"python": platform.python_version()} | {name: _installed(name) for name in _LIBRARIES}

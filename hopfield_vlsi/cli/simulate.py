@@ -7,7 +7,7 @@ import numpy as np
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.printing import show_facts
-from hopfield_vlsi.cli.shared import Chip, CircuitEngine, DesignPath, Json, Seed, Timeout, check_suffix
+from hopfield_vlsi.cli.shared import Chip, CircuitEngine, DesignPath, Json, Seed, check_suffix
 from hopfield_vlsi.engines import run
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms, to_json
@@ -22,7 +22,6 @@ def simulate(
     waveforms: Annotated[Path | None, Parameter(name=["--waveforms", "-o"])] = None,
     chip: Chip = 0,
     seed: Seed = 0,
-    timeout: Timeout = None,
     json: Json = False,
 ) -> None:
     """Run a design once, in ngspice or as an ODE.
@@ -34,7 +33,7 @@ def simulate(
     """
     check_suffix(waveforms, *WAVEFORM_SUFFIXES)
     loaded = load(design)
-    waves = run.simulate(loaded, engine, seed, chip, timeout)
+    waves = run.simulate(loaded, engine, seed, chip)
     if waveforms:
         save_waveforms(waveforms, waves, seed=seed)
     reading = read(loaded, waves)

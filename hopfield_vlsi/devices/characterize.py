@@ -16,7 +16,7 @@ from hopfield_vlsi.devices.benches import Benches
 from hopfield_vlsi.devices.cell import Cell, cell_of
 from hopfield_vlsi.devices.model import FORMAT_VERSION, NeuronModel
 from hopfield_vlsi.devices.survey import input_knots
-from hopfield_vlsi.errors import InputError, SimulatorError
+from hopfield_vlsi.errors import InputError, SimulatorError, SimulatorTimeoutError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import NOMINAL_TEMPERATURE
@@ -65,6 +65,8 @@ def _remembered(neuron: Neuron, temperature: float) -> NeuronModel:
     cell = cell_of(neuron)
     try:
         model = _measured(cell, temperature)
+    except SimulatorTimeoutError:
+        raise
     except SimulatorError as error:
         raise _explained(cell, error) from None
     with suppress(OSError):  # without a cache it is only slower

@@ -22,6 +22,7 @@ BLOCK, VECTOR = 128, 16
 MAX_RESTING_SWEEPS = 200
 READING_INTERVAL = 10
 SWEEPS = 1000
+_WORK_PER_TURN = 500_000_000  # multiplications; Python then gets to see an interrupt
 _AT_REST = np.zeros(1, np.float32)
 
 
@@ -61,7 +62,10 @@ class Block:
         rule, (synapses, feeds, bias) = self.dynamics.rule, self.units.packed
         constants, noise = np.array(self.dynamics.constants, np.float32), noise_table(self.dynamics.quantile)
         state = self.signals, self.hidden, noise, self.stream
-        sweep(rule, constants, levels.astype(np.float32), synapses, feeds, bias[:free], *state)
+        turn = 1 + _WORK_PER_TURN // ((synapses.values.size + 10 * len(bias)) * self.signals.shape[1])
+        for first in range(0, len(levels), turn):
+            some = levels[first : first + turn].astype(np.float32)
+            sweep(rule, constants, some, synapses, feeds, bias[:free], *state)
 
     def at_rest(self) -> tuple[Array, Mask]:
         """Return where the discrete network goes from here, shape (N, K), and which trials stop there."""

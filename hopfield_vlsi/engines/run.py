@@ -1,7 +1,6 @@
 """Running a design on any engine: one run with its waveforms, or the ends of many."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import whole
 from hopfield_vlsi.model.design import Design, Subject
-from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
+from hopfield_vlsi.model.workers import Workers, takes_timeout
 lazy from hopfield_vlsi.batch import engine as batch
 lazy from hopfield_vlsi.digital import engines as digital
 
@@ -19,13 +18,17 @@ ODE_RTOL = 1e-6  # still several times more accurate than ngspice at its own tol
 MAX_OUTPUTS = 200_000_000
 
 
+@takes_timeout
 def simulate(
     design: Design | Subject, engine: str = "ode", seed: int = 0, chip: int = 0, timeout: float | None = None
 ) -> Trajectory:
-    """Run once on ``ode``, ``fast`` or ``ngspice``. The waveforms are in the design's own units."""
+    """Run once on ``ode``, ``fast`` or ``ngspice``. The waveforms are in the design's own units.
+
+    `timeout` is the seconds that each ngspice run may take, as in `ngspice_timeout`.
+    """
     bench = Bench(Design.of(design), seed, chip)
     if engine == "ngspice":
-        return bench.run_ngspice(timeout)
+        return bench.run_ngspice()
     if engine == "ode":
         return bench.run_ode(ODE_RTOL)
     if engine == "fast":
@@ -46,7 +49,7 @@ def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, 
         return batch.run_trials(design, range(trials), seed)
     if engine == "ode":
         return outcomes_of(Bench(design, seed, trial=k).run_ode(ODE_RTOL) for k in range(trials))
-    with ThreadPoolExecutor(cores()) as pool:
+    with Workers() as pool:
         return outcomes_of(pool.map(lambda k: Bench(design, seed, trial=k).run_ngspice(), range(trials)))
 
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from hopfield_vlsi.errors import SimulatorError
+from hopfield_vlsi.errors import SimulatorError, SimulatorTimeoutError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.settling import settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.workers import current_timeout
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.spice.raw import Plot, read_plot
 
@@ -33,16 +33,28 @@ def finished_run(
     dialect = ("-D", "ngbehavior=psa") if pspice else ()
     command = [process.executable(), "-n", "-b", *dialect, *arguments, "deck.cir"]
     try:
-        with TemporaryDirectory(prefix="hopfield-") as name:
-            folder = Path(name)
+        with process.workplace() as place:
+            folder = place.folder
             (folder / "deck.cir").write_text(deck, encoding="utf-8")
             try:
-                process.supervise(command, folder, patience, timeout)
+                process.supervise(command, place, patience, timeout or current_timeout())
                 yield folder
+            except SimulatorTimeoutError:
+                raise
             except SimulatorError as error:
                 raise SimulatorError("; ".join([str(error), *_complaints(folder)])) from None
     except OSError as error:
         raise SimulatorError(f"ngspice has no room to work: {error.strerror}; check TMPDIR") from None
+
+
+@contextmanager
+def if_ngspice_can() -> Iterator[None]:
+    """Skip a block that ngspice fails in. The user's time limit is an error, lest it sway a result."""
+    try:
+        yield
+    except SimulatorError as error:
+        if isinstance(error, SimulatorTimeoutError) and current_timeout():
+            raise
 
 
 def _complaints(folder: Path) -> list[str]:

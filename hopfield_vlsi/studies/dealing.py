@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from typing import Any
 lazy from concurrent.futures.process import BrokenProcessPool
 
 import numpy as np
 
 from hopfield_vlsi.errors import SimulatorError
-from hopfield_vlsi.model.machine import cores
+from hopfield_vlsi.model.workers import Workers, result_of
 
 Task = tuple[Any, Callable[[], Any]]
 
@@ -46,32 +46,27 @@ class Pace:
 
 def completed(tasks: Iterable[Task], executor: Executor | None, engine: str) -> Generator[tuple[Any, Any]]:
     """Yield each task's label with its result, in order."""
-    if executor is not None:
-        yield from _in_order(executor, tasks)
-    elif engine == "ngspice":
-        with ThreadPoolExecutor(cores()) as pool:
+    if executor is not None or engine == "ngspice":
+        with Workers(executor) as pool:
             yield from _in_order(pool, tasks)
     else:
         yield from ((label, work()) for label, work in tasks)
 
 
-def _in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
+def _in_order(pool: Workers, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
     """An executor does not say how many workers it has, so the tasks in flight double with each round."""
     flying: deque[tuple[Any, Future[Any]]] = deque()
     window = _FIRST_WINDOW
     try:
         for label, work in tasks:
-            flying.append((label, executor.submit(work)))
+            flying.append((label, pool.submit(work)))
             if len(flying) >= window:
-                yield flying[0][0], flying[0][1].result()
+                yield flying[0][0], result_of(flying[0][1])
                 flying.popleft()
                 window = min(window + 1, MOST_IN_FLIGHT)
         for label, future in flying:
-            yield label, future.result()
+            yield label, result_of(future)
     except (BrokenExecutor, CancelledError) as error:
         if isinstance(error, BrokenProcessPool) and window == _FIRST_WINDOW:
             raise SimulatorError(_UNGUARDED) from None
         raise SimulatorError(f"the workers were lost ({error!r}); start them again and resume") from None
-    finally:
-        for _, future in flying:
-            future.cancel()
