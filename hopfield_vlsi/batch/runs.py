@@ -1,7 +1,6 @@
 """Many runs of one system: cut into chunks, spread over threads, with their starts and noise."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -21,6 +20,7 @@ from hopfield_vlsi.model.saddles import Loop
 from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.workers import Workers
 
 RTOL = 4e-5
 _WAVEFORM_RTOL = 1e-6
@@ -86,7 +86,7 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
         outcomes.status[chunk], outcomes.time[chunk] = job.status, job.time
 
     firsts = range(0, count, length)
-    with ThreadPoolExecutor(threads) as pool:
+    with Workers(threads=threads) as pool:
         try:
             list((pool.map if threads > 1 and len(firsts) > 1 else map)(work, firsts))
         finally:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
-from cyclopts.validators import Number
 
 from hopfield_vlsi.cli.app import COMMAND_LINE
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
@@ -24,13 +23,6 @@ Trials = Annotated[int, Parameter(help="Runs, each from its own random start.")]
 Engine = Annotated[str, Parameter(help=f"One of {', '.join(CIRCUIT_ENGINES + DIGITAL_ENGINES)}.")]
 CircuitEngine = Annotated[
     Literal["ode", "fast", "ngspice"], Parameter(help="SciPy, the batched engine, or ngspice on the netlist.")
-]
-Timeout = Annotated[
-    float | None,
-    Parameter(
-        help="Seconds that ngspice may take. By default it is stopped when it stalls.",
-        validator=Number(gt=0),
-    ),
 ]
 
 

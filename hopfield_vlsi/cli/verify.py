@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from hopfield_vlsi.cli.printing import progress, show_facts, show_table
-from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, Timeout, check_outputs, check_suffix
+from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, check_outputs, check_suffix
 from hopfield_vlsi.errors import HopfieldError, InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import note_input, write_text
@@ -25,7 +25,6 @@ def verify(
     save_netlist: Path | None = None,
     chip: Chip = 0,
     seed: Seed = 0,
-    timeout: Timeout = None,
     output: Output = DEFAULT_OUTPUT,
 ) -> int:
     """Check ngspice against the ODE, and give a verdict.
@@ -57,7 +56,7 @@ def verify(
         raise InputError("--netlist, --waveforms, --save-netlist and --figure take one design at a time")
 
     def check(path: Path) -> Verification:
-        return verification.verify(load(path), netlist, seed=seed, chip=chip, method=method, timeout=timeout)
+        return verification.verify(load(path), netlist, seed=seed, chip=chip, method=method)
 
     with progress("verifying") as report:
         suite = run_suite(designs, check, strict, report)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hopfield_vlsi.errors import InputError, SimulatorError, UnsupportedError
+from hopfield_vlsi.errors import InputError, SimulatorError, SimulatorTimeoutError, UnsupportedError
 from hopfield_vlsi.hardware.build import Build
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
@@ -50,7 +50,7 @@ def run_chips(design: Design, engine: str, chips: range, seed: int, threads: int
         try:
             end = outcomes_of([bench.run_ngspice() if engine == "ngspice" else bench.run_ode(ODE_RTOL)])
         except (SimulatorError, InputError) as error:
-            if isinstance(error, UnsupportedError) or not varies(design):
+            if isinstance(error, UnsupportedError | SimulatorTimeoutError) or not varies(design):
                 raise
             continue
         outputs[k], status[k], time[k] = end.outputs[0], end.status[0], end.time[0]

@@ -4,14 +4,12 @@ Each neuron's input current is recorded, so the resistors and capacitors are che
 deck. Only the neurons, and the whole waveforms, are allowed the model's error.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from hopfield_vlsi.devices.netlist import MeasuredNetlist
 from hopfield_vlsi.devices.system import MeasuredSystem
-from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.spice import runner
@@ -37,7 +35,7 @@ def verify_measured(
     assert isinstance(netlist, MeasuredNetlist)
     result = _compare(signoff, system, netlist, edited, timeout)
     if not result.findings and result.max_error > LEAST_ALLOWANCE / 2:
-        with suppress(SimulatorError):  # too tight for ngspice: the first run stands
+        with runner.if_ngspice_can():  # too tight for ngspice: the first run stands
             result = _compare(signoff, system, replace(netlist, reltol=_TIGHT_RELTOL), edited, timeout)
     return replace(result, notes=notes)
 

@@ -4,7 +4,6 @@ The amplifier inputs follow the ODE's waveform, and ngspice solves the real part
 nodes come out on that same waveform, it is a solution of the closed circuit.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +13,7 @@ from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.settling import settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.workers import Workers
 from hopfield_vlsi.ode.integrate import Integration
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
@@ -54,7 +54,7 @@ def run_open_loop(
         outputs = plot.vectors(f"{'v' if circuit.amplifier.output_resistance else 'own'}{i}" for i in rows)
         return plot.vectors(f"u{i}" for i in rows)[on_knots], outputs[on_knots], local
 
-    with ThreadPoolExecutor(cores()) as pool:
+    with Workers() as pool:
         states, outputs, checks = zip(
             *pool.map(solve, _blocks(circuit.size, circuit.conductance.nnz)), strict=True
         )

@@ -16,11 +16,12 @@ from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.workers import takes_timeout
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.ode.weights import WeightsSystem
-from hopfield_vlsi.spice import process
+from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.blocks import can_open
 from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
 from hopfield_vlsi.spice.netlist import RELTOL
@@ -39,6 +40,7 @@ _RERUN_BUDGET = 3e7  # deck lines times steps: some ten seconds
 _MOST_STEPS = 10
 
 
+@takes_timeout
 def verify(
     design: Design | Subject,
     netlist: str | Path | None = None,
@@ -112,7 +114,7 @@ def _best_run(compare: Callable[[float, bool], Verification], large: bool) -> Ve
     if result is None or result.findings:
         result = compare(RELTOL, False)
     if reltol := _tighter_tolerance(result):
-        with suppress(SimulatorError):  # too tight for ngspice: the first run stands
+        with runner.if_ngspice_can():  # too tight for ngspice: the first run stands
             result = compare(reltol, False)
     return result
 
