@@ -172,7 +172,9 @@ def test_the_ten_cities_are_solved_in_ngspice(ten):
 
 def test_the_published_networks_behave_as_published(ten):
     assert 0.07 <= solve(TSP(ten.coordinates, formulation="hopfield-tank"), trials=200).valid_rate <= 0.23
-    assert solve(TSP(ten.coordinates, formulation="talavan-yanez"), trials=100).valid_rate == 1
+    always_valid = solve(TSP(ten.coordinates, formulation="talavan-yanez"), trials=100)
+    assert always_valid.valid_rate == 1
+    assert np.mean([tour.length for tour in always_valid.answers]) < 1.25 * ten.least_cost
 
 
 def test_random_ten_city_sets():

@@ -33,7 +33,8 @@ def talavan_yanez(distances: Array, tau: float) -> tuple[Network, Transient]:
     costs = distances / (distances.max() or 1.0)
     weights = _weights(costs, a=3 + c - costs[~np.eye(n, dtype=bool)].min(), b=3 + c, c=c)
     network = Network(weights, bias=c * n + 3, gain=4, tau=tau, leak=0, activation="logistic")
-    return network, Transient(jitter=0.01)
+    # From further out, the random start chooses the tour before the distances can.
+    return network, Transient(jitter=1e-4)
 
 
 def _weights(costs: Array, a: float, b: float, c: float) -> TourWeights:
