@@ -13,6 +13,7 @@ from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import numbers
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.studies.retuned import with_model
@@ -139,6 +140,8 @@ def changed(design: Design, settings: Mapping[Key, Value]) -> Design:
         holder: Any = design.model if section in ("network", "circuit") else getattr(design, section)
         chosen = {key: value for key, value in settings.items() if key.section == section}
         new = replace(holder, **{key.name: _resolved(holder, key, value) for key, value in chosen.items()})
+        if isinstance(new, Hardware) and isinstance(design.subject, Circuit):  # its parts go where it is put
+            design = replace(design, subject=replace(design.subject, topology=new.topology), hardware=new)
         design = (
             with_model(design, new)
             if isinstance(new, Network | Circuit)

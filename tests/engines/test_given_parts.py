@@ -25,6 +25,7 @@ from hopfield_vlsi import (
 )
 from hopfield_vlsi.hardware.build import build
 from hopfield_vlsi.model.laws import LAWS
+from hopfield_vlsi.studies.axes import changed, find_key
 
 pytestmark = pytest.mark.ngspice
 each_engine = pytest.mark.parametrize("engine", ["ode", "fast", "ngspice"])
@@ -160,6 +161,14 @@ def test_parts_on_virtual_ground_are_used_as_given_by_every_route(engine, writte
     )
     for design in routes:
         assert simulate(design, engine).final_outputs == pytest.approx(0.15, abs=2e-4)
+
+
+@pytest.mark.parametrize("start", ["passive", "virtual-ground"])
+def test_a_sweep_moves_the_same_parts_to_either_topology(start):
+    design = Design(Circuit(-1e-5, 1e-11, 1e5, 3e-6, activation="linear", topology=start))
+    for topology, volts in ("passive", 0.1), ("virtual-ground", 0.15):
+        moved = changed(design, {find_key(design, "topology"): topology})
+        assert simulate(moved).final_outputs == pytest.approx(volts, abs=2e-4)
 
 
 @pytest.mark.parametrize(
