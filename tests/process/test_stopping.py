@@ -98,6 +98,19 @@ app.main()
         assert stopped(child, signal.SIGINT) == (130, "tidied\n" * ("tidied" in stuck), "")
 
 
+def test_a_command_is_killed_in_a_call_that_holds_the_gil():
+    script = """
+import ctypes
+from hopfield_vlsi.cli import app
+endless = b"echo stuck; exec >&- 2>&-; while kill -0 $PPID; do sleep 1; done"
+app.run = lambda _: ctypes.PyDLL(None).system(endless)
+app.main()
+"""
+    with started(script) as child:
+        assert child.stdout.readline() == "stuck\n"
+        assert stopped(child, signal.SIGTERM) == (-signal.SIGKILL, "", "")
+
+
 @pytest.mark.parametrize(
     "call",
     [
