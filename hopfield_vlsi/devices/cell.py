@@ -15,6 +15,7 @@ from hopfield_vlsi.devices.library import (
 )
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
+from hopfield_vlsi.spice import allowed
 from hopfield_vlsi.spice.foreign import read_library
 from hopfield_vlsi.spice.parts import Part
 
@@ -80,6 +81,7 @@ def cell_of(neuron: Neuron) -> Cell:
     ]
     instances = [f"X1 a b c {' '.join(RAILS)} {AMPLIFIER}", f"X2 a b c vss {SWITCH}"]
     library = without_idle_bins(needed_by(definitions, lines), definitions + instances)
+    allowed.check(definitions + library)  # as rewritten since they were read
     return Cell(neuron, name, "\n".join(definitions), "\n".join(library))
 
 

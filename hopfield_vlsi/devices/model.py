@@ -214,6 +214,8 @@ class NeuronModel(Shown):
                 if stored["format_version"] != FORMAT_VERSION:
                     raise ValueError(f"its format_version is not {FORMAT_VERSION}")
                 arrays = {key.name: stored[key.name] for key in fields(cls)}
+                if not str(arrays["name"]).isprintable():  # it goes into a comment in netlists
+                    raise ValueError("its name is not one line of text")
         except (OSError, ValueError, KeyError, EOFError, TypeError, BadZipFile) as error:
             raise InputError(f"{path} is not a neuron model ({error}); run characterize again") from None
         return cls(**{name: array if array.ndim else array.item() for name, array in arrays.items()})

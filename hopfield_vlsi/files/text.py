@@ -10,6 +10,7 @@ from charset_normalizer import from_bytes
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES
 from hopfield_vlsi.files.output import note_input
+from hopfield_vlsi.model.paths import is_present
 
 # In order of preference: columns of numbers give the statistics of a language nothing to go on.
 _RANKS = {"ascii": 0, "utf_8": 0, "utf_16": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3}
@@ -26,15 +27,6 @@ def located(place: object) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
     except OSError as error:
         raise InputError(f"{place}: cannot be read: {error.strerror or error}") from None
-
-
-def is_present(path: Path) -> bool:
-    """Unlike ``Path.exists``, raise OSError for a file that may be there but cannot be reached."""
-    try:
-        path.stat()
-    except FileNotFoundError, NotADirectoryError, ValueError:
-        return False
-    return True
 
 
 def existing(path: str | Path, most: int = MAX_FILE_BYTES) -> Path:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from hopfield_vlsi.spice import allowed
 from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.references import positional
 
@@ -22,6 +23,7 @@ _PSPICE_ONLY = re.compile(r"\b(?:if\s*\(|limit\s*\([^,]*,[^,]*,|[vi]switch\b)", 
 def translated(deck: SafeDeck) -> SafeDeck:
     """Return the deck with KiCad's net names and LTspice's values and tables in ngspice's spelling."""
     lines = [_statement(line) for line in deck.lines]
+    allowed.check(lines, deck.places)  # a word or a sign less can make another statement
     return replace(deck, lines=lines + _top_cell(lines))
 
 

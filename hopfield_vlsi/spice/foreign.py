@@ -1,6 +1,6 @@
 """Making other people's SPICE files safe to simulate.
 
-Only parts, models and parameters are let through, so nothing in a file can run as a command.
+ngspice never sees the files. It gets a copy with one statement a line, each of them `allowed`.
 """
 
 import os
@@ -13,28 +13,27 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.model.paths import is_present
+from hopfield_vlsi.spice import allowed
 from hopfield_vlsi.spice.references import check_references
 
 MAX_BYTES = 2**29
 MAX_FILES = 5000
 MAX_DEPTH = 50
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "latin_1"]
-_KEPT = {
-    *(".subckt", ".ends", ".model", ".param", ".params", ".func", ".global", ".temp"),
-    *(".ic", ".nodeset", ".if", ".elseif", ".else", ".endif"),
-}
-_KEPT_OPTION = re.compile(
-    r"\b(?:scale|temp|tnom|rshunt|cshunt|defl|defw|wnflag)\s*=\s*[\w.+-]+", re.IGNORECASE
-)
-_MODEL_TYPE = re.compile(r"\.model\s+[^\s(){}'\"]+\s+(\w+)(?:[\s(,]|$)", re.IGNORECASE)
-_REACHES_OUTSIDE = re.compile(
-    r"\b(d_process|d_cosim|d_source|d_state|filesource|table[23]d)\b", re.IGNORECASE
-)
+_INCLUDES = (".inc", ".lib")
+_OPTION = re.compile(rf"([^\s=,]+)(?:\s*=\s*({allowed.EXPRESSION}|[^\s,]*))?")
+_QUANTITY = re.compile(f"{allowed.NUMBER}|{allowed.EXPRESSION}")
 # LTspice names its own library in every netlist that has a semiconductor.
 _LTSPICE_LIBRARY = re.compile(r"standard\.(dio|bjt|mos|jft)", re.IGNORECASE)
-_TRAILING_COMMENT = re.compile(r";.*|\s\$(\s.*|$)|\s//.*")
+# PSpice's nodes $N_0001 and $G_VDD start no comment, and neither does anything within a path.
+_COMMENT = re.compile(r";.*|//.*|[\s,]\$(?![ngd]_|\d).*", re.IGNORECASE)
+_COMMENT_AFTER_PATH = re.compile(r";.*|\s//.*|\s\$(\s.*|$)")
 _ARGUMENT = re.compile(r'"([^"]*)"|\'([^\']*)\'|(\S+)')
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]")
+# Control characters, and all that Python takes for a space or a line end where ngspice does not.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]"
+)
 
 
 @dataclass
@@ -42,44 +41,51 @@ class SafeDeck:
     """The `lines` that describe the circuit, one statement each, with every include written out.
 
     `removed` names the kinds of statement that were left out; `uic` is whether the transient asked for it.
+    `places` holds the file and line number of each statement as it was read.
     """
 
     lines: list[str] = field(default_factory=list)
     removed: set[str] = field(default_factory=set)
     uic: bool = False
+    places: list[allowed.Place] = field(default_factory=list, repr=False, compare=False)
+
+    def text(self, ending: str) -> str:
+        """Return a deck for ngspice. The lines are checked again, as they may have been rewritten."""
+        allowed.check(self.lines)
+        return "\n".join(["* checked copy", *self.lines, ending, ".end\n"])
 
     def with_analysis(self, analysis: str) -> str:
         """Return a deck that ends in `analysis`, whose last line is its ``.tran``."""
-        return "\n".join(["* checked copy", *self.lines, analysis + " uic" * self.uic, ".end\n"])
+        return self.text(analysis + " uic" * self.uic)
 
 
 def read_deck(path: str | Path) -> SafeDeck:
     """Read a whole netlist, whose first line is its title, and check its subcircuit calls and models."""
-    reader = _read(Path(path), None, titled=True)
-    if not any(line[0] != "." for line in reader.deck.lines):
+    deck = _read(Path(path), None, titled=True)
+    if not any(line[0] != "." for line in deck.lines):
         raise InputError(f"{path} has no parts; give a SPICE netlist, whose first line is its title")
-    check_references(reader.deck.lines, reader.places)
-    return reader.deck
+    check_references(deck.lines, deck.places)
+    return deck
 
 
 def read_library(path: str | Path, section: str | None = None) -> SafeDeck:
     """Read a file of subcircuits and models, or one ``.lib`` section of it."""
-    return _read(Path(path), section, titled=False).deck
+    return _read(Path(path), section, titled=False)
 
 
-def _read(path: Path, section: str | None, titled: bool) -> _Reader:
+def _read(path: Path, section: str | None, titled: bool) -> SafeDeck:
     reader = _Reader()
     try:
         reader.include(path, section, (), titled)
     except OSError as error:
         raise InputError(f"cannot read {str(error.filename)[:200]}: {error.strerror}") from None
-    return reader
+    allowed.check(reader.deck.lines, reader.deck.places)
+    return reader.deck
 
 
 class _Reader:
     def __init__(self) -> None:
         self.deck = SafeDeck()
-        self.places: list[tuple[Path, int]] = []
         self.files = self.bytes = 0
 
     def include(
@@ -96,34 +102,34 @@ class _Reader:
             raise InputError(f"{path}: includes are nested more than {MAX_DEPTH} deep; flatten some")
         kept = self._without_control(statements(self._text(path, parents), titled), path)
         for number, line in _in_section(kept, section, path):
-            word = line.split(maxsplit=1)[0].lower()
+            word = allowed.keyword(line)
             if word == ".end" and titled:
                 break
-            if word.startswith((".inc", ".lib")):
+            if word.startswith(_INCLUDES):
                 file, inner = _target(path.parent, line)
-                if file.is_file() or not _LTSPICE_LIBRARY.fullmatch(file.name):
+                if not _LTSPICE_LIBRARY.fullmatch(file.name) or is_present(file):
                     self.include(file, inner, (*parents, here))
             else:
-                self._keep(word, line, path, number)
+                self._keep(word, line, (path, number))
 
-    def _keep(self, word: str, line: str, path: Path, number: int) -> None:
-        if word.startswith(".opt") and (options := _KEPT_OPTION.findall(line)):
-            line = ".options " + " ".join(options)
-        elif word[0] == "." and word.partition("(")[0] not in _KEPT:
+    def _keep(self, word: str, line: str, place: allowed.Place) -> None:
+        if word.startswith(".opt"):
+            if not (options := " ".join(_circuit_options(line, place))):
+                self.deck.removed.add(".options")
+                return
+            line = f".options {options}"
+        elif word in allowed.LEFT_OUT:
             if word not in (".end", ".title"):
-                self.deck.removed.add(word[:20])
+                self.deck.removed.add(word)
             self.deck.uic |= word == ".tran" and "uic" in line.lower().split()
             return
-        if objection := _objection(word, line):
-            raise InputError(f"{path}, line {number}: {objection}")
         self.deck.lines.append(line.rstrip("\\ \t"))
-        self.places.append((path, number))
+        self.deck.places.append(place)
 
     def _text(self, path: Path, parents: tuple[tuple[Path, str | None], ...]) -> str:
         if not path.is_file():
-            raise InputError(
-                f"{path}: no such file" + (f"; {parents[-1][0].name} includes it" if parents else "")
-            )
+            cause = "not a regular file" if is_present(path) else "no such file"
+            raise InputError(f"{path}: {cause}" + (f"; {parents[-1][0].name} includes it" if parents else ""))
         self.files += 1
         self.bytes += path.stat().st_size
         if self.files > MAX_FILES or self.bytes > MAX_BYTES:
@@ -145,15 +151,21 @@ class _Reader:
                 continue
             self.deck.removed.add(".control")
             if not any(inner[:5].lower() == ".endc" for _, inner in statements):
-                raise InputError(f"{path}, line {number}: .control has no .endc")
+                raise allowed.refusal((path, number), ".control has no .endc")
 
 
 def statements(text: str, titled: bool) -> Iterator[tuple[int, str]]:
     """Yield each statement with its line number, comments dropped and continuations joined."""
-    start, pieces = 0, list[str]()
+    start, pieces, runs_on = 0, list[str](), False
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", _UNPRINTABLE.sub(" ", text)), 1):
-        line = _TRAILING_COMMENT.sub("", raw).strip()
-        if not line or line[0] in "*$#" or line[:2] == "//" or (titled and number == 1 and _is_title(line)):
+        line = raw.strip()
+        if not line or (titled and number == 1 and _is_title(line)):
+            continue
+        line = "+" * runs_on + line
+        runs_on = line.endswith("\\\\") and line[0] not in "*$#;"
+        comment = _COMMENT_AFTER_PATH if line[:4].lower() in _INCLUDES else _COMMENT
+        line = comment.sub("", line[:-2] if runs_on else line).rstrip()
+        if not line or line[0] in "*$#":
             continue
         if line[0] == "+" and pieces:
             pieces.append(line[1:])
@@ -167,21 +179,18 @@ def statements(text: str, titled: bool) -> Iterator[tuple[int, str]]:
 
 def _is_title(first_line: str) -> bool:
     """A fragment may begin with a statement, which is kept; anything else on the first line is a title."""
-    word = first_line.split()[0].lower()
-    return word not in _KEPT and not word.startswith((".inc", ".lib", ".control", ".opt"))
+    word = allowed.keyword(first_line)
+    return word not in allowed.STATEMENTS and not word.startswith((*_INCLUDES, ".control", ".opt"))
 
 
-def _objection(word: str, line: str) -> str | None:
-    """Say why a statement cannot be handed to ngspice."""
-    if word[0] != "." and not (word[0].isascii() and word[0].isalpha()):
-        return f"{line[:40]!r} is not a SPICE statement; start a comment with *"
-    if "`" in line:
-        return "a backquote asks for a command to be run, which is never done; remove it"
-    if word == ".model" and not _MODEL_TYPE.match(line):
-        return "write a model as .model NAME TYPE (parameters)"
-    if word == ".model" and (model := _REACHES_OUTSIDE.search(line)):
-        return f"a {model[1]} model opens a file or runs a program, which is never done; remove it"
-    return None
+def _circuit_options(line: str, place: allowed.Place) -> Iterator[str]:
+    """Yield the options that describe the circuit. One whose value is text may name a file or a program."""
+    for option in _OPTION.finditer(line, len(allowed.keyword(line))):
+        name, value = option[1].lower(), option[2]
+        if value is not None and name in allowed.OPTIONS:
+            yield option[0]
+        elif value and name not in allowed.WORD_OPTIONS and not _QUANTITY.fullmatch(value):
+            raise allowed.refusal(place, f"the option {name[:40]!r} is not allowed to hold text; remove it")
 
 
 def _target(folder: Path, line: str) -> tuple[Path, str | None]:

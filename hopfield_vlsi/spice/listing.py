@@ -11,7 +11,7 @@ from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.references import model_names, positional
 
 GROUND = "0"
-_CONTROL = ".control\nlisting e > flat.txt\nquit\n.endc\n.end\n"
+_CONTROL = ".control\nlisting e > flat.txt\nquit\n.endc"
 _LISTED = re.compile(r"^ *\d+ : (\S.*?)\s*$", re.MULTILINE)
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(meg|mil|[tgkmunpf]?)[a-z]*")
 _SUFFIXES = {"t": 1e12, "g": 1e9, "meg": 1e6, "k": 1e3, "": 1.0, "mil": 25.4e-6, "m": 1e-3}
@@ -56,7 +56,7 @@ class Listing(NamedTuple):
 def flatten(deck: SafeDeck, pspice: bool = False) -> Listing:
     """A deck that ngspice cannot read is bad input."""
     process.executable()
-    text = "\n".join(["* flattened copy", *deck.lines, _CONTROL])
+    text = deck.text(_CONTROL)
     try:
         with runner.finished_run(text, pspice=pspice) as folder:
             listing = folder / "flat.txt"

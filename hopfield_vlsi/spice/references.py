@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.spice import allowed
 
 MAX_PARTS = 20_000_000
 MAX_NESTING = 100
@@ -39,12 +39,12 @@ def model_names(lines: Sequence[str]) -> set[str]:
     return names | {re.sub(r"\.\d+$", "", name) for name in names}
 
 
-def check_references(lines: Sequence[str], places: Sequence[tuple[Path, int]]) -> None:
+def check_references(lines: Sequence[str], places: Sequence[allowed.Place]) -> None:
     """Refuse a missing subcircuit or model, a wrong pin count, or recursion, in the parts that are used."""
     models = model_names(lines)
 
     def refusal(index: int, message: str) -> InputError:
-        return InputError(f"{places[index][0]}, line {places[index][1]}: {message}")
+        return allowed.refusal(places[index], message)
 
     def count_parts(scope: _Scope, callers: tuple[_Scope, ...]) -> int:
         if scope.flat_parts is None:

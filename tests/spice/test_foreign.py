@@ -1,8 +1,12 @@
+import os
+
 import pytest
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.foreign import read_deck, read_library
+
+NOBODY = 65534
 
 
 @pytest.fixture
@@ -80,7 +84,7 @@ def test_library_sections_and_paths(write):
         (".include " + "x" * 5000, "cannot read|no such file"),
         (".control\nrun", "line 2: .control has no .endc"),
         ("R1 a 0 `date`", "line 2: a backquote"),
-        ('.model m d_process(process_file="true")', "never done"),
+        (".include .", "not a regular file; top.cir includes it"),
         (".model m {kind}", "NAME TYPE"),
         ("1, 2, 3", "not a SPICE statement"),
         ("* only a comment", "has no parts"),
@@ -98,6 +102,33 @@ def test_library_sections_and_paths(write):
 def test_refusals_name_the_cause(write, text, words):
     with pytest.raises(InputError, match=words):
         read_deck(write(f"title\n{text}\n"))
+
+
+@pytest.mark.parametrize("name", ["parts.inc", "standard.mos"])
+@pytest.mark.parametrize("closed", ["file", "folder"])
+@pytest.mark.parametrize("included", [False, True])
+def test_a_file_that_may_not_be_read_is_not_called_missing(
+    write, tmp_path, monkeypatch, name, closed, included
+):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.chmod(0o755)
+    file = write("* t\nR1 a 0 1\n", f"folder/{name}")
+    read_deck(write(f"t\n.lib folder/{name}\n"))
+    (file if closed == "file" else file.parent).chmod(0)
+    user = os.geteuid()
+    os.seteuid(user or NOBODY)  # root may read anything
+    try:
+        with pytest.raises(InputError, match=f"cannot read folder/{name}: Permission denied"):
+            read_deck("top.cir" if included else f"folder/{name}")
+    finally:
+        os.seteuid(user)
+        file.parent.chmod(0o755)
+
+
+def test_pspice_nodes_and_paths_start_no_comment(write):
+    write("R2 $G_VDD $1 1 $remark", "inner/parts.inc")
+    deck = read_deck(write("t\nR1 a $N_0001 1\n.include inner//parts.inc $ remark\n"))
+    assert deck.lines == ["R1 a $N_0001 1", "R2 $G_VDD $1 1"]
 
 
 def test_a_small_file_that_flattens_to_billions_of_parts_is_refused(write):
