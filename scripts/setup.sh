@@ -3,7 +3,7 @@
 #   setup.sh venv               .venv, on Python 3.15 or later
 #   setup.sh ngspice            ngspice, from apt, dnf, brew or conda
 #   setup.sh system PACKAGE...  packages from apt or dnf
-#   setup.sh conda NAME SPEC    SPEC from conda-forge, in .tools/NAME
+#   setup.sh ngspice-backports  Debian's newer ngspice, as .tools/ngspice-backports/ngspice
 set -euo pipefail
 
 has() { command -v "$1" >/dev/null; }
@@ -44,6 +44,33 @@ from_conda() {
     return 1
 }
 
+# Unpacks it with a source list of its own: installing it would replace the system's ngspice.
+from_backports() {
+    local prefix="$PWD/.tools/ngspice-backports" release mirror apt
+    "$prefix/ngspice" -v >/dev/null 2>&1 && return
+    release=$(. /etc/os-release && echo "$VERSION_CODENAME")
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $release" | sed -n 1p)
+    [ -n "$mirror" ] || fail "apt has no source for $release, so there is no mirror to take its backports from."
+    echo "Unpacking ngspice from $release-backports into .tools/ngspice-backports."
+    rm -rf "$prefix"
+    mkdir -p "$prefix/apt/lists/partial"
+    cd "$prefix/apt"
+    echo "deb $mirror $release-backports main" >sources.list
+    apt=(apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=-
+        -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD")
+    "${apt[@]}" update --error-on=any
+    "${apt[@]}" download "ngspice/$release-backports"
+    dpkg-deb -x ngspice_*.deb "$prefix"
+    cd "$prefix"
+    rm -r apt
+    # As shipped, it would read the system's spinit and load the system's code models.
+    sed -i -E "s|(/usr/lib/\S+)|'$prefix\1'|" usr/share/ngspice/scripts/spinit
+    printf '#!/usr/bin/env bash\nSPICE_LIB_DIR=%q exec %q "$@"\n' \
+        "$prefix/usr/share/ngspice" "$prefix/usr/bin/ngspice" >ngspice
+    chmod +x ngspice
+    ./ngspice -v | grep 'ngspice-[0-9]'
+}
+
 is_current() {
     "$1" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null
 }
@@ -82,10 +109,10 @@ ngspice)
 system)
     from_system "${@:2}" || fail "${*:2} could not be installed; that needs apt-get or dnf, and root."
     ;;
-conda)
-    from_conda "$2" "$3" || fail "$3 could not be installed; that needs micromamba, mamba or conda."
+ngspice-backports)
+    from_backports
     ;;
 *)
-    fail "usage: setup.sh venv | ngspice | system PACKAGE... | conda NAME SPEC"
+    fail "usage: setup.sh venv | ngspice | ngspice-backports | system PACKAGE..."
     ;;
 esac
