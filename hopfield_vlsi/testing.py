@@ -6,7 +6,7 @@ from hopfield_vlsi.files.design import load
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.verify import verify
-from hopfield_vlsi.verification.wording import three_answers
+from hopfield_vlsi.verification.wording import answers
 
 __all__ = ["assert_chip_works", "assert_spice_matches_ode"]
 
@@ -19,7 +19,7 @@ def assert_spice_matches_ode(
     seed: int = 0,
     chip: int = 0,
 ) -> Verification:
-    """Fail unless the verdict is ``pass``, saying which neuron is furthest off, when, and by how much.
+    """Fail unless SPICE matches the model, saying which neuron is furthest off, when, and by how much.
 
     `design` may be the path of a design file. `max_error` also bounds the whole-waveform error, as a share
     of the peak node voltage.
@@ -27,7 +27,7 @@ def assert_spice_matches_ode(
     __tracebackhide__ = True
     if isinstance(design, str | Path):
         design = load(design)
-    result = verify(design, netlist, seed=seed, chip=chip)
+    result = verify(design, netlist, seed=seed, chip=chip, model_only=True)
     if result.verdict != "pass":
         others = [finding.message for finding in result.findings[1:10]]
         raise AssertionError("\n".join([f"{result.verdict}: {result.reason}", str(result.worst), *others]))
@@ -41,6 +41,6 @@ def assert_chip_works(design: Design | Subject | str | Path, *, seed: int = 0, c
     __tracebackhide__ = True
     result = assert_spice_matches_ode(design, seed=seed, chip=chip)
     if not result.works:
-        answers = [f"{question} {answer}" for question, answer in three_answers(result).items()]
-        raise AssertionError("\n".join([result.reading.describe(), *answers]))
+        lines = [f"{question} {answer}" for question, answer in answers(result).items()]
+        raise AssertionError("\n".join([result.reading.describe(), *lines]))
     return result

@@ -7,13 +7,13 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from hopfield_vlsi.auditing.branches import Branch
 from hopfield_vlsi.auditing.curves import Curve, Shape, best_fit, fit, steep_part
 from hopfield_vlsi.auditing.probing import Probe, Record
 from hopfield_vlsi.auditing.signal_paths import SignalPaths
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.spice.branches import Branch
 
 _FINEST_VOLTS, _WIDEST_VOLTS = 1e-5, 100.0
 _SCOUTING_POINTS, _CURVE_POINTS = 61, 41

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.auditing.branches import Branch
 from hopfield_vlsi.auditing.outputs import Output, Survey, follows_input, straight_line
 from hopfield_vlsi.auditing.probing import Record
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.spice.branches import Branch
 
 _SLIGHT = 0.02
 _OFFSET_AMPERES = 5e-8

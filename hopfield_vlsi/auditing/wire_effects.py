@@ -8,12 +8,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra, laplacian
 from scipy.sparse.linalg import spsolve
 
-from hopfield_vlsi.auditing.branches import Branch
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wires import ohms
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.units import si
+from hopfield_vlsi.spice.branches import Branch
 from hopfield_vlsi.verification.finding import Finding
 
 _SHORTED = 1e3

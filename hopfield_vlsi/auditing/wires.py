@@ -8,7 +8,7 @@ from statistics import median
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from hopfield_vlsi.auditing.branches import Branch, Graph, reduced
+from hopfield_vlsi.spice.branches import Branch, Graph, reduced
 from hopfield_vlsi.spice.listing import Element
 
 _CONTRAST = 20

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from hopfield_vlsi.auditing.branches import Branch, Graph
 from hopfield_vlsi.auditing.wires import Wires
 from hopfield_vlsi.model.circuit import Topology
+from hopfield_vlsi.spice.branches import Branch, Graph
 from hopfield_vlsi.spice.listing import Element
 
 TRANSISTORS = "qmjz"

@@ -28,7 +28,7 @@ COMMANDS = {
     "demo": ("demo:demo", "Verify a small associative memory, and write its netlist and figure."),
     "netlist": ("netlist:netlist", "Write a design's SPICE netlist."),
     "simulate": ("simulate:simulate", "Run a design once, in ngspice or as an ODE."),
-    "verify": ("verify:verify", "Check ngspice against the ODE, and give a verdict."),
+    "verify": ("verify:verify", "Check that ngspice matches the ODE and that the chip works."),
     "signoff": ("signoff:signoff", "Report stability, settling time and power, without ngspice."),
     "audit": ("audit:audit", "Say whether a netlist drawn elsewhere is the intended network."),
     "yield": ("yield_:yield_", "Estimate the share of chips that work."),

@@ -12,7 +12,7 @@ from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
 from hopfield_vlsi.verification import verify as verification
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.suite import run_suite
-from hopfield_vlsi.verification.wording import signoff_facts, three_answers, verification_facts
+from hopfield_vlsi.verification.wording import answers, signoff_facts, verification_facts
 
 
 def verify(
@@ -21,13 +21,14 @@ def verify(
     netlist: Path | None = None,
     method: Literal["auto", "closed-loop", "open-loop"] = "auto",
     strict: bool = False,
+    model_only: bool = False,
     waveforms: Path | None = None,
     save_netlist: Path | None = None,
     chip: Chip = 0,
     seed: Seed = 0,
     output: Output = DEFAULT_OUTPUT,
 ) -> int:
-    """Check ngspice against the ODE, and give a verdict.
+    """Check that ngspice matches the ODE and that the chip works.
 
     Parameters
     ----------
@@ -40,7 +41,9 @@ def verify(
     method
         Large circuits are run with the loop open unless you say otherwise.
     strict
-        Also exit with 1 if the run does not settle, imperfections change the answer, or the answer is wrong.
+        Also fail a chip that does not settle, misses the optimum, or differs from the ideal design's answer.
+    model_only
+        Let the verdict be the check of SPICE against the model alone.
     waveforms
         Write both engines' waveforms, in volts, to a .csv or .npz file.
     save_netlist
@@ -56,10 +59,12 @@ def verify(
         raise InputError("--netlist, --waveforms, --save-netlist and --figure take one design at a time")
 
     def check(path: Path) -> Verification:
-        return verification.verify(load(path), netlist, seed=seed, chip=chip, method=method)
+        return verification.verify(
+            load(path), netlist, seed=seed, chip=chip, method=method, strict=strict, model_only=model_only
+        )
 
     with progress("verifying") as report:
-        suite = run_suite(designs, check, strict, report)
+        suite = run_suite(designs, check, report)
     if junit:
         write_text(junit, suite.junit())
     if len(designs) > 1:
@@ -77,7 +82,7 @@ def verify(
 
 
 def show_verification(result: Verification) -> None:
-    show_facts(three_answers(result), f"{result.design.name}: {result.verdict.upper()}")
+    show_facts(answers(result), f"{result.design.name}: {result.verdict.upper()}")
     if result.findings:
         show_table([], [(finding.element, finding.message) for finding in result.findings], "\nFindings")
     show_facts(verification_facts(result), "\nThe check")

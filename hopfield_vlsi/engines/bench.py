@@ -65,12 +65,16 @@ class Bench:
         return isinstance(self.design.model, Circuit) or bool(self.design.effects())
 
     @cached_property
+    def scout(self) -> Trajectory:
+        """The run without its noise or its stop time, in volts if it needs parts."""
+        return integrate(self._system(drawn=False, stop=None), _SCOUTING_RTOL, dense=False).trajectory
+
+    @cached_property
     def stop(self) -> float:
         """The design's stop time, or a little past the time that a run without noise takes to rest."""
         if self.design.transient.stop is not None:
             return self.design.transient.stop
-        scout = integrate(self._system(drawn=False), _SCOUTING_RTOL, dense=False).trajectory
-        scheduled = self.design.transient.knots[-1]
+        scout, scheduled = self.scout, self.design.transient.knots[-1]
         length = _STOP_MARGIN * (scout.t[-1] - scheduled)
         if not scout.settled:  # a longer run would cost more and show nothing new
             cycles = _CYCLES_SHOWN / (oscillation(scout) or np.inf)
@@ -120,7 +124,7 @@ class Bench:
     def run_ode(self, rtol: float) -> Trajectory:
         """Integrate; the result is in the design's units."""
         noisy = (self.build if self.needs_parts else self.design).transient.noise is not None
-        waves = integrate(self._system(drawn=noisy), rtol, dense=False).trajectory
+        waves = integrate(self._system(noisy, self.design.transient.stop), rtol, dense=False).trajectory
         return self.build.scales.to_design(waves) if self.needs_parts else waves
 
     def run_ngspice(self, timeout: float | None = None) -> Trajectory:
@@ -136,7 +140,8 @@ class Bench:
             return waves
         gain = self.design.transient.gain
         held = self.parts_system(Transient(waves.u[-1], gain=gain and Schedule.constant(gain(waves.t[-1]))))
-        return replace(waves, settling_time=None) if is_unstable(held, 0.0, held.start) else waves
+        unstable = is_unstable(held, 0.0, held.start)
+        return replace(waves, settling_time=None, unstable=True) if unstable else waves
 
     @cached_property
     def _start(self) -> Array:
@@ -147,12 +152,12 @@ class Bench:
         run = replace(run, initial=start, jitter=0.0)
         return run.with_noise_drawn(len(start), self.seed, self.chip + self.trial, self.stop)
 
-    def _system(self, drawn: bool) -> System:
+    def _system(self, drawn: bool, stop: float | None) -> System:
         model = self.design.model
         if isinstance(model, Network) and not self.needs_parts:
-            quiet = replace(self.design.transient, initial=self._start)
+            quiet = replace(self.design.transient, initial=self._start, stop=stop)
             return WeightsSystem(model, self.transient if drawn else quiet)
-        quiet = replace(self.build.transient, initial=self.build.scales.node_volts(self._start))
+        quiet = replace(self.build.transient, initial=self.build.scales.node_volts(self._start), stop=stop)
         return self.parts_system(self.circuit_transient if drawn else quiet)
 
 

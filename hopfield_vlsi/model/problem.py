@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,6 +33,9 @@ class Answer:
 class Problem(ABC):
     """Builds a network, and reads and scores its outputs."""
 
+    has_one_answer: ClassVar[bool] = True
+    """False where a valid answer short of the optimum is still of use, as a tour or a cut is."""
+
     @property
     @abstractmethod
     def network(self) -> Network: ...
@@ -54,6 +57,14 @@ class Problem(ABC):
     def least_cost(self) -> float | None:
         """The cost of the best answer, where that is known."""
         return None
+
+    def gap(self, answer: Answer) -> float | None:
+        """Return the share of the optimum's cost by which a valid answer misses it, where both are known."""
+        if self.has_one_answer or not answer.valid or answer.cost is None or self.least_cost is None:
+            return None
+        if self.is_right(answer):
+            return 0.0
+        return (answer.cost - self.least_cost) / abs(self.least_cost) if self.least_cost else None
 
     def stimuli(self) -> Sequence[Problem]:
         """Every case that a good chip must get right. They share `network` and differ in `transient`."""

@@ -8,7 +8,7 @@ import numpy as np
 from hopfield_vlsi.model.arrays import Array, Mask
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.settling import BAND, bits, swing_of
+from hopfield_vlsi.model.settling import BAND, UNLATCHED, bits, swing_of
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 
@@ -29,6 +29,15 @@ class Reading:
     full_scale: Array
     on_threshold: Mask
     """Outputs that rest on their threshold, or are closing in on it. Their bits mean nothing."""
+    unstable: bool = False
+    """Whether the outputs stand still on a point that any noise would take them off."""
+
+    def wrong_bits(self, ideal: Reading) -> Mask:
+        """Say which outputs miss the bits of a settled `ideal` run, or latch where that has none."""
+        if self.bits is None:
+            return np.ones_like(self.on_threshold)
+        latched = np.abs(self.final_outputs - ideal.final_outputs) > UNLATCHED * ideal.full_scale
+        return np.where(ideal.on_threshold, latched, self.bits != ideal.bits)
 
     def agrees_with(self, other: Reading) -> bool:
         """Whether two runs give the same answer or, unsettled, end or oscillate alike."""
@@ -48,7 +57,7 @@ class Reading:
         if self.oscillation:
             return f"oscillates at {si(self.oscillation, 'Hz')}"
         if self.bits is None:
-            return "not settled, so no bits are read"
+            return f"not settled{', but on an unstable point' * self.unstable}, so no bits are read"
         if self.answer is None:
             text = "bits " + "".join(
                 "?" if bit is None else str(bit) for bit in self._decided_bits()[: _SHOWN + 1]
@@ -88,6 +97,7 @@ def read(design: Design, waves: Trajectory) -> Reading:
         oscillation=None if waves.settled else oscillation(waves),
         full_scale=np.maximum(swing_of(model), np.abs(final)),
         on_threshold=np.abs(final - threshold) <= np.abs(final - earlier).clip(1e-12, BAND * swing_of(model)),
+        unstable=waves.unstable,
     )
 
 

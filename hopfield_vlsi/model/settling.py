@@ -15,6 +15,8 @@ PATIENCE = 400
 """Time constants after the last schedule that a run with no stop time may take."""
 LONGEST_MOTION = 20_000
 """Time constants, or cycles, for which a network that does not settle may be run."""
+UNLATCHED = 0.25
+"""An output that has no bit may be off by this share of the swing."""
 LOOK_AHEAD = 2.0
 """Time constants over which a node's drift is projected: a saturated output can hide a coming flip."""
 UNDECIDED = 1e-2

@@ -14,13 +14,15 @@ from hopfield_vlsi.model.shown import Shown
 class Trajectory(Shown):
     """Node states `u` and outputs `v`, shape (T, N), at the times `t` in seconds, shape (T,).
 
-    `settling_time` is when the outputs came to rest, or None if they had not by the end.
+    `settling_time` is when the outputs came to rest, or None if they had not by the end. They have not
+    if they stand still on an `unstable` point.
     """
 
     t: Array
     u: Array
     v: Array
     settling_time: float | None
+    unstable: bool = False
 
     @property
     def settled(self) -> bool:

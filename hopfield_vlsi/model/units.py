@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from quantiphy import Quantity
 
+from hopfield_vlsi.model.arrays import Mask
+
 
 def si(value: float, unit: str = "") -> str:
     """Return, for example, ``4.7 pF``."""
@@ -17,6 +19,12 @@ def span(values: ArrayLike, unit: str = "") -> str:
     finite = np.extract(np.isfinite(values), values)
     ends = (finite.min(), finite.max()) if finite.size else ()
     return " to ".join(dict.fromkeys(si(end, unit) if unit else f"{end:.4g}" for end in ends)) or "none"
+
+
+def listed(chosen: Mask, most: int = 8) -> str:
+    """Return the places that are true, as ``0, 3, 4``, with a count of those past the first few."""
+    places = np.flatnonzero(chosen)
+    return ", ".join(map(str, places[:most])) + f" and {len(places) - most} more" * (len(places) > most)
 
 
 def parts_text(counts: Mapping[str, int]) -> str:

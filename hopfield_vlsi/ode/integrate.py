@@ -1,7 +1,7 @@
 """Integration with ``solve_ivp``, restarted wherever a schedule bends."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Integration:
     def at(self, t: Array) -> Trajectory:
         """Return the waveforms at the times `t`, from the integrator's own interpolant."""
         u, v = self.system.observe(t, self.state_at(t))
-        return Trajectory(t, u, v, self.trajectory.settling_time)
+        return replace(self.trajectory, t=t, u=u, v=v)
 
     def state_at(self, t: Array) -> Array:
         """Return y, shape (T, n)."""
@@ -73,9 +73,8 @@ def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) 
                 break
     waves = _joined(pieces)
     settled_at = settling_time(model, run, *waves)
-    if settled_at is not None and not rests and is_unstable(system, t, y):
-        settled_at = None
-    trajectory = Trajectory(*waves, settled_at)
+    unstable = settled_at is not None and not rests and is_unstable(system, t, y)
+    trajectory = Trajectory(*waves, None if unstable else settled_at, unstable)
     return Integration(system, trajectory, y, OdeSolution(steps, interpolants) if dense else None)
 
 

@@ -47,6 +47,8 @@ class SpinProblem(Problem):
         The best value known, in the problem's own terms, to judge answers by.
     """
 
+    has_one_answer = False
+
     sense = 1
     """-1 where the problem's own value is maximised, and so is minus the cost."""
     default_anneal = 250.0

@@ -5,10 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.spice.foreign import SafeDeck, statements
+from hopfield_vlsi.spice.netlist import Netlist
 
 _ROW_NODE = re.compile(r"(?<![\w.])(?:[us]|xo)(\d+)\b", re.IGNORECASE)
 _AMPLIFIER = re.compile(r"xn(\d+) +u\1 +v\1 +vn\1 +(.*)", re.IGNORECASE)
 _START = re.compile(r"v\([^)]*\) *= *\S+", re.IGNORECASE)
+
+
+def own_deck(netlist: Netlist) -> SafeDeck:
+    """Return a netlist's statements, without the .options, .tran and .end that close it."""
+    return SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
 
 
 def can_open(lines: Iterable[str], size: int) -> bool:

@@ -51,7 +51,8 @@ def blame_node(node: str) -> Finding:
     if tap := re.fullmatch(r"(?:row|col)(\d+)_(\d+)", node):
         i, j = map(int, tap.groups())
         return Finding(f"R{i}_{j}", f"R{i}_{j}, or a wire segment next to it, is not as designed", i, j)
-    return Finding(node, f"the current at node {node} is not the design's; check what is connected to it")
+    message = f"the current at node {node} is not the design's; check what is connected to it"
+    return Finding(node, message, ambiguous=True)
 
 
 def _synapses(
@@ -66,7 +67,7 @@ def _synapses(
     siemens, misfit = np.stack([_fit(own, current, 0.0), _fit(other, current, 0.0)], axis=1)
     for j in np.argsort(misfit.min(axis=0))[:2].tolist():
         side, name = int(misfit[:, j].argmin()), f"R{i}_{j}"
-        change = _resistor_change(abs(signed[j]), siemens[side, j], flipped=side == 1)
+        change = resistor_change(abs(signed[j]), siemens[side, j], flipped=side == 1)
         yield _Suspect(misfit[side, j], Finding(name, f"{name}, {j} into {i}, {change}", i, j))
 
 
@@ -82,7 +83,7 @@ def _node_parts(
     )
     leak, capacitance, bias = 1 / circuit.leak_resistance[i], circuit.capacitance[i], circuit.bias_current[i]
     changes = {
-        f"Rleak{i}": _resistor_change(leak, leak + siemens),
+        f"Rleak{i}": resistor_change(leak, leak + siemens),
         f"C{i}": f"is {si(capacitance + farads, 'F')} where the design has {si(capacitance, 'F')}",
         f"Ibias{i}": f"is {si(bias + amperes, 'A')} where the design has {si(bias, 'A')}",
     }
@@ -96,7 +97,7 @@ def _fit(shapes: Array, target: Array, least: float) -> tuple[Array, Array]:
     return factors, np.linalg.norm(target - factors * shapes, axis=0)
 
 
-def _resistor_change(designed: float, found: float, flipped: bool = False) -> str:
+def resistor_change(designed: float, found: float, flipped: bool = False) -> str:
     """Describe a resistor from its designed and found siemens."""
     if found <= 1e-4 * designed:
         return "is missing"

@@ -17,6 +17,7 @@ from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.verification.finding import LISTED, Finding
 from hopfield_vlsi.verification.local import LocalCheck, check_locally, node_voltages
 from hopfield_vlsi.verification.open_loop import run_open_loop
+from hopfield_vlsi.verification.wiring import Wiring, compare_wiring, merged
 
 Method = Literal["closed-loop", "open-loop"]
 
@@ -38,6 +39,7 @@ def scrambled[AnyNetlist: Netlist](
     """Return the decks with a start at which no two neurons are alike; its lines begin with `start`."""
     circuit = netlist.circuit
     spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain - circuit.offset
+    spread = np.where(circuit.outputs(spread) == 0, -spread, spread)  # a silent output tests no synapse
     netlist = replace(netlist, transient=replace(netlist.transient, initial=spread))
     if edited:
         kept = [line for line in edited.lines if not line.lower().startswith(start)]
@@ -45,8 +47,15 @@ def scrambled[AnyNetlist: Netlist](
     return netlist, edited
 
 
-def disambiguated(findings: list[Finding], ask_again: Callable[[], list[Finding]]) -> list[Finding]:
-    """Neurons that move alike cannot be told apart, so ask again from a start where none do."""
+def disambiguated(
+    findings: list[Finding], ask_again: Callable[[], list[Finding]], thorough: bool
+) -> list[Finding]:
+    """Neurons that move alike cannot be told apart, so ask again from a start where none do.
+
+    With `thorough`, also ask if nothing was found: such neurons can hide a fault altogether.
+    """
+    if thorough and not findings:
+        return ask_again()
     if not any(finding.ambiguous for finding in findings):
         return findings
     named = {f.neuron: f for f in ask_again() if not f.ambiguous}
@@ -70,7 +79,12 @@ class Experiment:
     def run(self, ode: Integration) -> tuple[Trajectory, LocalCheck]:
         """Return ngspice's waveforms, in volts, and all that is wrong with them."""
         waves, local = self._simulate(ode)
-        findings = disambiguated(local.findings, lambda: self._scrambled()._simulate()[1].findings)
+        wiring = compare_wiring(self.netlist, self.edited) if self.edited else Wiring([], whole=True)
+        findings = disambiguated(
+            merged(local.findings, wiring.findings),
+            lambda: self._scrambled()._simulate()[1].findings,
+            thorough=not wiring.whole,
+        )
         run = self.netlist.transient
         starts = start_findings(runner.wrong_starts(waves, run), waves.u[0], run.initial)
         return waves, replace(local, findings=starts + findings)

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 LISTED = 32
 """Findings of one kind; a deck that is wrong everywhere needs no more."""
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reason: str
 
 
 @dataclass(frozen=True)

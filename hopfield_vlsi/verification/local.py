@@ -32,6 +32,19 @@ class LocalCheck:
     findings: list[Finding]
 
 
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """One block of an open loop: only the neurons in `rows` are real, and their amplifiers see `inputs`.
+
+    `fed`, shape (T, pins), is the current into their output `pins` that the design's equations lack.
+    """
+
+    rows: Array
+    inputs: Array
+    pins: Array
+    fed: Array
+
+
 def node_voltages(plot: Plot, system: PartsSystem) -> Array:
     """Return every node of the mesh, shape (T, nodes), inferring ideal outputs that go by other names."""
     mesh, circuit = system.equations.mesh, system.model
@@ -50,37 +63,33 @@ def node_voltages(plot: Plot, system: PartsSystem) -> Array:
 
 
 def check_locally(
-    system: PartsSystem,
-    t: Array,
-    volts: Array,
-    reltol: float,
-    rows: Array | None = None,
-    inputs: Array | None = None,
+    system: PartsSystem, t: Array, volts: Array, reltol: float, cut: Cut | None = None
 ) -> LocalCheck:
-    """Check Kirchhoff's current law and each amplifier's model.
-
-    With the loop open, only the neurons in `rows` are real, and their amplifiers see `inputs` instead.
-    """
+    """Check Kirchhoff's current law and each amplifier's model."""
     equations = system.equations
-    steps, currents = check_currents(equations, t, volts, system.bias(t), rows)
-    neurons = np.arange(system.model.size) if rows is None else rows
-    inputs = volts[:, equations.mesh.state] if inputs is None else inputs
+    steps, currents = check_currents(equations, t, volts, system.bias(t), cut)
+    neurons = cut.rows if cut else np.arange(system.model.size)
+    inputs = cut.inputs if cut else volts[:, equations.mesh.state]
     amplifiers = _wrong_amplifiers(system, steps, volts, inputs, neurons, reltol)
     return LocalCheck(currents.error, amplifiers + currents.findings)
 
 
 def check_currents(
-    equations: Equations, t: Array, volts: Array, bias: Array, rows: Array | None = None
+    equations: Equations, t: Array, volts: Array, bias: Array, cut: Cut | None = None
 ) -> tuple[Steps, LocalCheck]:
-    """Balance the summing nodes of `rows` or, by default, of all neurons and every undriven node."""
+    """Balance the summing nodes and output pins of a `cut` or, by default, every undriven node."""
     mesh, circuit = equations.mesh, equations.circuit
-    neurons = np.arange(circuit.size) if rows is None else rows
+    neurons = cut.rows if cut else np.arange(circuit.size)
     nodes, summing = mesh.summing[neurons], slice(len(neurons))
-    if rows is None:
+    if cut:
+        nodes = np.concatenate([nodes, cut.pins])
+    else:
         driven = np.concatenate([nodes, mesh.drive, mesh.inverse_drive, mesh.opamp_drive])
         nodes = np.concatenate([nodes, np.setdiff1d(np.arange(len(mesh.names)), driven)])
     charge, inflow = (mesh.capacitance[nodes] @ volts.T).T, -(mesh.conductance[nodes] @ volts.T).T
     inflow[:, summing] += bias[..., neurons] * circuit.sign
+    if cut:
+        inflow[:, len(neurons) :] += cut.fed
     steps = Steps.fitted(t, charge[:, summing], inflow[:, summing])
     unexplained = steps.slope(charge) - steps.mean(inflow)
 

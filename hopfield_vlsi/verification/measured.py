@@ -56,7 +56,7 @@ def _compare(
         return _check_nodes(system, other, _run(other, deck, timeout)).findings
 
     nodes = _check_nodes(system, netlist, plot)
-    findings = disambiguated(nodes.findings, ask_again)
+    findings = disambiguated(nodes.findings, ask_again, thorough=edited is not None)
     # A wrong resistor also changes the load on its neuron, which is no second finding.
     findings = _wrong_supplies(netlist, plot) + (findings or _wrong_neurons(system, netlist, plot, allowed))
     expected = ode.at(spice.t)

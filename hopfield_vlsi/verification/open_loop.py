@@ -17,11 +17,11 @@ from hopfield_vlsi.model.workers import Workers
 from hopfield_vlsi.ode.integrate import Integration
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
-from hopfield_vlsi.spice.blocks import RowIndex, even_blocks
-from hopfield_vlsi.spice.foreign import SafeDeck, statements
+from hopfield_vlsi.spice.blocks import RowIndex, even_blocks, own_deck
+from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.spice.parts import waveform
-from hopfield_vlsi.verification.local import LocalCheck, check_locally
+from hopfield_vlsi.verification.local import Cut, LocalCheck, check_locally
 
 BLIND_SPOT = "the open loop cannot show closed-loop stability; that comes from the poles"
 _ROWS_PER_BLOCK = 25
@@ -35,8 +35,7 @@ def run_open_loop(
 ) -> tuple[Trajectory, LocalCheck]:
     """A netlist with a tighter reltol gets as many more knots as it would have got steps."""
     circuit, mesh = system.model, system.equations.mesh
-    # Our own deck ends in .options, .tran and .end, and each block gets its own.
-    deck = edited or SafeDeck([line for _, line in statements(netlist.text, titled=True)][:-3])
+    deck = edited or own_deck(netlist)
     index = RowIndex(deck.lines, circuit.size)
     knots = _knots(system, ode, np.cbrt(RELTOL / netlist.reltol))
     planned = _planned_voltages(system, ode, knots)
@@ -44,11 +43,23 @@ def run_open_loop(
     analysis = replace(netlist, reltol=_RELTOL).analysis()
 
     def solve(rows: range) -> tuple[Array, Array, LocalCheck]:
-        lines = index.block(rows, inputs) + _loads(system, rows, knots, planned)
+        pins, drawn = _drawn_elsewhere(system, rows, planned)
+        loads = [
+            f"Irest_{mesh.names[pin]} {mesh.names[pin]} 0 {waveform(knots, amperes)}"
+            for pin, amperes in zip(pins, drawn, strict=True)
+        ]
+        lines = index.block(rows, inputs) + loads
         plot = runner.run(replace(deck, lines=lines).with_analysis(analysis), netlist.stop, timeout)
         volts = np.nan_to_num(plot.available(mesh.names))
         heard = plot.vectors(f"in{i}" if i in rows else f"u{i}" for i in range(circuit.size))
-        local = check_locally(system, plot.sweep, volts, _RELTOL, np.array(rows), heard)
+        # The rows left out are in the design's equations but not in the block, which has their stand-ins.
+        stand_ins = np.array([np.interp(plot.sweep, knots, amperes) for amperes in drawn]).reshape(
+            -1, len(volts)
+        )
+        fed = _drawn_elsewhere(system, rows, volts)[1] - stand_ins
+        own = np.isin(pins, [mesh.output[rows], mesh.inverse_output[rows]])
+        cut = Cut(np.array(rows), heard, pins[own], fed[own].T)
+        local = check_locally(system, plot.sweep, volts, _RELTOL, cut)
         # Every block steps onto the knots, so no value is interpolated.
         on_knots = np.minimum(np.searchsorted(plot.sweep, knots * (1 - 1e-11)), len(plot.sweep) - 1)
         outputs = plot.vectors(f"{'v' if circuit.amplifier.output_resistance else 'own'}{i}" for i in rows)
@@ -116,15 +127,11 @@ def _planned_voltages(system: PartsSystem, ode: Integration, knots: Array) -> Ar
     return at_knots
 
 
-def _loads(system: PartsSystem, rows: range, knots: Array, planned: Array) -> list[str]:
-    """The current that the rows left out would draw, where output resistance makes it matter."""
+def _drawn_elsewhere(system: PartsSystem, rows: range, volts: Array) -> tuple[Array, Array]:
+    """Return the output pins that have resistance, and the amperes that the rows left out draw from each."""
     mesh = system.equations.mesh
-    if not system.model.amplifier.output_resistance:
-        return []
     pins, absent = np.concatenate([mesh.output, mesh.inverse_output]), np.delete(mesh.summing, rows)
+    if not system.model.amplifier.output_resistance:
+        return pins[:0], np.empty((0, len(volts)))
     siemens = -mesh.conductance[pins][:, absent]
-    amperes = siemens.sum(axis=1)[:, None] * planned[:, pins].T - siemens @ planned[:, absent].T
-    return [
-        f"Irest_{mesh.names[pin]} {mesh.names[pin]} 0 {waveform(knots, drawn, digits=9)}"
-        for pin, drawn in zip(pins, amperes, strict=True)
-    ]
+    return pins, siemens.sum(axis=1)[:, None] * volts[:, pins].T - siemens @ volts[:, absent].T

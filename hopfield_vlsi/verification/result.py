@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,16 @@ from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.verification.evidence import Method
-from hopfield_vlsi.verification.finding import Finding, Verdict, headline
+from hopfield_vlsi.verification.finding import Finding, Judgement, Verdict, headline
+from hopfield_vlsi.verification.function import Function
 from hopfield_vlsi.verification.signoff import SignOff
 
 AGREEMENT = {"closed-loop": 1e-4, "open-loop": 2e-3}
 """Whole-waveform errors up to this need no explanation."""
 _STILL = 1e-3
+
+type Demand = Literal["model", "chip", "strict"]
+"""What a pass takes: that SPICE matches the model, that the chip does its job too, or all of `works`."""
 
 
 class Deviation(NamedTuple):
@@ -76,6 +80,7 @@ class Verification(Shown):
     notes: list[str]
     allowance: ModelAllowance | None = None
     """None unless the neurons are real ones, which the ODE knows only by a measured model."""
+    demand: Demand = "chip"
 
     @property
     def design(self) -> Design:
@@ -87,12 +92,16 @@ class Verification(Shown):
 
     @property
     def verdict(self) -> Verdict:
-        """Does SPICE match the model?"""
-        return self._judgement[0]
+        """Does SPICE match the model, and does the chip do its job?"""
+        return self._judgement.verdict
+
+    @property
+    def spice_matches_model(self) -> Verdict:
+        return self.model_check.verdict
 
     @property
     def reason(self) -> str:
-        return self._judgement[1]
+        return self._judgement.reason
 
     @cached_property
     def reading(self) -> Reading:
@@ -100,9 +109,9 @@ class Verification(Shown):
         bench = self.signoff.bench
         return read(self.design, bench.build.scales.to_design(bench.checked_for_rest(self.spice)))
 
-    @cached_property
+    @property
     def ideal_reading(self) -> Reading:
-        return read(self.design, self.signoff.ideal_waves)
+        return self._function.ideal
 
     @property
     def hardware_changes_answer(self) -> bool | None:
@@ -111,7 +120,9 @@ class Verification(Shown):
             return False
         if self.ideal_reading.bits is None:
             return None
-        return not self.signoff.reading.agrees_with(self.ideal_reading)
+        if self.design.problem:
+            return not self.signoff.reading.agrees_with(self.ideal_reading)
+        return bool(self.signoff.reading.wrong_bits(self.ideal_reading).any())
 
     @cached_property
     def answer_is_right(self) -> bool | None:
@@ -120,10 +131,24 @@ class Verification(Shown):
         return None if problem is None or answer is None else answer.valid and problem.is_right(answer)
 
     @property
+    def gap(self) -> float | None:
+        """The share of the optimum by which a valid tour, cut or the like misses it, where that is known."""
+        problem, answer = self.design.problem, self.reading.answer
+        return problem.gap(answer) if problem and answer else None
+
+    @property
     def works(self) -> bool:
-        """Whether ngspice settles and none of the three questions has a bad answer."""
-        sound = self.verdict != "fail" and self.reading.bits is not None
-        return sound and not self.hardware_changes_answer and self.answer_is_right is not False
+        """Whether the chip does its job and settles, on the ideal design's answer, which is the best one."""
+        return self.spice_matches_model != "fail" and self.chip_check.verdict == "pass" and not self.shortfall
+
+    @property
+    def shortfall(self) -> str | None:
+        """What a strict verdict holds against a chip that does its job."""
+        if self.reading.bits is None:
+            return f"it gives no bits: {self.reading.describe()}"
+        if self.answer_is_right is False:
+            return "its answer is not the best one"
+        return "the hardware's imperfections change the answer" if self.hardware_changes_answer else None
 
     @property
     def energy_fell(self) -> bool | None:
@@ -138,7 +163,39 @@ class Verification(Shown):
         return sha256(self.deck.encode()).hexdigest()
 
     @cached_property
-    def _judgement(self) -> tuple[Verdict, str]:
+    def chip_check(self) -> Judgement:
+        """Does the chip do its job? Where the engines end differently, neither is believed alone."""
+        spice, ode = map(self._function.judge, (self.reading, self.signoff.reading))
+        if spice.verdict == ode.verdict:
+            return spice
+        worse = ode if spice.verdict == "pass" else spice
+        return worse if self.spice_matches_model == "pass" else worse._replace(verdict="inconclusive")
+
+    @cached_property
+    def _function(self) -> Function:
+        # Two solvers would not keep in step if rounding chose the way.
+        in_step = self.method == "closed-loop" and self.max_error <= AGREEMENT[self.method]
+        proven = self.design.transient.jitter or (in_step and not self.design.effects())
+        return Function(self.signoff, may_be_tied=not proven)
+
+    @cached_property
+    def _judgement(self) -> Judgement:
+        model = self.model_check
+        if model.verdict == "fail" or self.demand == "model":
+            return model
+        chip = self.chip_check
+        if chip.verdict != "fail" and self.demand == "strict" and self.shortfall:
+            return Judgement("fail", f"{chip.reason}, but the check is strict, and {self.shortfall}")
+        if chip.verdict == "pass":
+            return model if model.verdict != "pass" else Judgement("pass", f"{chip.reason}; {model.reason}")
+        return model if model.verdict == chip.verdict else chip
+
+    @cached_property
+    def model_check(self) -> Judgement:
+        """Does SPICE match the model?"""
+        return Judgement(*self._compare())
+
+    def _compare(self) -> tuple[Verdict, str]:
         if self.findings:
             return "fail", headline(self.findings)
         if np.ptp(self.spice.u, axis=0).max() <= _STILL * np.abs(self.spice.u).max() + 1e-12:
@@ -178,8 +235,10 @@ class Verification(Shown):
             "name": self.design.name,
             "verdict": self.verdict,
             "reason": self.reason,
+            "spice_matches_model": self.spice_matches_model,
             "hardware_changes_answer": self.hardware_changes_answer,
             "answer_is_right": self.answer_is_right,
+            "gap": self.gap,
             "max_error": self.max_error,
             "worst": self.worst._asdict(),
             "local_error": self.local_error,

@@ -9,6 +9,7 @@ import numpy as np
 from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import ODE_RTOL
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.reading import Reading, read
@@ -47,12 +48,26 @@ class SignOff(Shown):
         return read(self.bench.design, self.bench.build.scales.to_design(self.waves))
 
     @cached_property
+    def ideal_bench(self) -> Bench:
+        """The same run on ideal hardware. It keeps its rails if nothing else bounds it."""
+        bench, design = self.bench, self.bench.design
+        if not design.effects():
+            return bench
+        ideal = design.ideal()
+        linear = any(np.isinf(each.law.high) for each in design.model.activation.populations)
+        if linear and design.hardware.rail and _diverges(replace(bench, design=ideal)):
+            ideal = replace(ideal, hardware=replace(ideal.hardware, rail=design.hardware.rail))
+        if design.transient.noise is not None:  # so that both end on the same sample
+            ideal = replace(ideal, transient=replace(ideal.transient, stop=bench.stop))
+        return replace(bench, design=ideal)
+
+    @cached_property
     def ideal_waves(self) -> Trajectory:
-        """The same run on ideal hardware, in the design's units."""
+        """In the design's units."""
         bench = self.bench
         if not bench.design.effects():
             return bench.build.scales.to_design(self.waves)
-        return replace(bench, design=bench.design.ideal()).run_ode(ODE_RTOL)
+        return self.ideal_bench.run_ode(ODE_RTOL)
 
     @cached_property
     def stability(self) -> Stability | None:
@@ -121,6 +136,14 @@ class SignOff(Shown):
             "stability": self.stability and self.stability.summary(),
             **({"bandwidth_needed": self.bandwidth_needed} if with_bandwidth else {}),
         }
+
+
+def _diverges(bench: Bench) -> bool:
+    try:
+        bench.run_ode(ODE_RTOL)
+    except InputError:
+        return True
+    return False
 
 
 FIGURE_UNITS = {

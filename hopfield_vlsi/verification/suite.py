@@ -11,7 +11,6 @@ from hopfield_vlsi.errors import HopfieldError
 from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.verification.finding import EXIT_STATUS
 from hopfield_vlsi.verification.result import Verification
-from hopfield_vlsi.verification.wording import three_answers
 
 # An inconclusive run has not shown that the design works, so it must not look green.
 _JUNIT_TAGS = {"fail": "failure", "inconclusive": "failure", "error": "error"}
@@ -74,21 +73,16 @@ class Suite(Shown):
 def run_suite(
     paths: Sequence[Path],
     check: Callable[[Path], Verification],
-    strict: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Suite:
-    """Check each design; a bad one does not stop the rest. With `strict`, a chip that does not work fails."""
+    """Check each design; a bad one does not stop the rest."""
     cases: list[Case] = []
     for path in paths:
         progress(len(cases), len(paths))
         started = time.perf_counter()
         try:
             result = check(path)
-            verdict, reason = str(result.verdict), result.reason
-            if strict and verdict != "fail" and not result.works:
-                answers = [" ".join(pair) for pair in three_answers(result).items()]
-                verdict, reason = "fail", "; ".join([result.reading.describe(), *answers[1:]])
-            cases.append(Case(path, result, verdict, reason, time.perf_counter() - started))
+            cases.append(Case(path, result, result.verdict, result.reason, time.perf_counter() - started))
         except HopfieldError as error:
             cases.append(Case(path, error, "error", str(error), time.perf_counter() - started))
     return Suite(cases)

@@ -10,7 +10,7 @@ import numpy as np
 
 from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.errors import SimulatorError, UnsupportedError, unknown
+from hopfield_vlsi.errors import InputError, SimulatorError, UnsupportedError, unknown
 from hopfield_vlsi.hardware.synthesis import equivalent_network
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
@@ -30,7 +30,7 @@ from hopfield_vlsi.verification.finding import LISTED, Finding
 from hopfield_vlsi.verification.local import CURRENT_LIMIT
 from hopfield_vlsi.verification.measured import verify_measured
 from hopfield_vlsi.verification.open_loop import BLIND_SPOT
-from hopfield_vlsi.verification.result import AGREEMENT, Deviation, Verification
+from hopfield_vlsi.verification.result import AGREEMENT, Demand, Deviation, Verification
 from hopfield_vlsi.verification.signoff import SignOff
 from hopfield_vlsi.verification.steps import numerical_floor
 
@@ -48,9 +48,11 @@ def verify(
     seed: int = 0,
     chip: int = 0,
     method: Method | Literal["auto"] = "auto",
+    strict: bool = False,
+    model_only: bool = False,
     timeout: float | None = None,
 ) -> Verification:
-    """Verify a design's own netlist, or an edited copy of it.
+    """Say whether SPICE matches the model and the chip works, on its own netlist or an edited copy.
 
     Parameters
     ----------
@@ -60,9 +62,16 @@ def verify(
         Choose the random start and, where the hardware varies, the chip.
     method : {"auto", "closed-loop", "open-loop"}
         By default large circuits are run with the loop open.
+    strict : bool
+        Also fail a chip that does not settle, misses the optimum, or differs from the ideal design's answer.
+    model_only : bool
+        Let the verdict be the check of SPICE against the model alone.
     timeout : float, optional
         Seconds for each ngspice run. By default a run is stopped when it stalls.
     """
+    if strict and model_only:
+        raise InputError("a verdict is strict or model-only, not both; leave one out")
+    demand: Demand = "strict" if strict else "model" if model_only else "chip"
     bench = Bench(Design.of(design), seed, chip)
     edited = None if netlist is None else read_deck(netlist)
     method = _method(bench, edited, method)
@@ -74,7 +83,7 @@ def verify(
     if edited and edited.removed:
         notes.append(f"checked a copy of the netlist without its {', '.join(sorted(edited.removed))}")
     if isinstance(system := model.system, MeasuredSystem):
-        return verify_measured(model, system, edited, notes, timeout)
+        return replace(verify_measured(model, system, edited, notes, timeout), demand=demand)
     weights = _weights_system(bench)
     # Ideal hardware must follow the weights themselves, not only its own parts.
     # With the loop open the rows are driven by one ODE, and a second could only measure its sensitivity.
@@ -100,6 +109,7 @@ def verify(
             energy=network.energy((spice.u + offset) / scales.volts, control) if network.symmetric else None,
             findings=local.findings + _synthesis_faults(bench, weights, ode),
             notes=notes,
+            demand=demand,
         )
 
     return _best_run(compare, method == "closed-loop" and bench.circuit.conductance.nnz >= KLU_SYNAPSES)

@@ -5,7 +5,7 @@ from hopfield_vlsi.verification.result import ModelAllowance, Verification
 from hopfield_vlsi.verification.signoff import FIGURE_UNITS, SignOff
 
 
-def three_answers(result: Verification) -> dict[str, str]:
+def answers(result: Verification) -> dict[str, str | None]:
     changed = {
         True: f"yes: {result.signoff.reading.describe()}; ideally {result.ideal_reading.describe()}",
         False: "no" if result.design.effects() else "no: the hardware is ideal",
@@ -15,8 +15,12 @@ def three_answers(result: Verification) -> dict[str, str]:
         "no exact method can tell at this size" if result.design.problem else "the design states no problem"
     )
     right = {True: "yes", False: "no", None: f"unknown: {unknown}"}
+    chip = ": ".join(result.chip_check)
+    if result.demand == "strict" and result.chip_check.verdict != "fail" and result.shortfall:
+        chip = f"fail: {result.reason}"
     return {
-        "Does SPICE match the model?": f"{result.verdict}: {result.reason}",
+        "Does SPICE match the model?": ": ".join(result.model_check),
+        "Does the chip do its job?": None if result.findings else chip,
         "Do imperfections change the answer?": changed[result.hardware_changes_answer],
         "Is the answer right?": right[result.answer_is_right],
     }

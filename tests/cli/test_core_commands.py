@@ -69,10 +69,15 @@ def test_many_designs_give_the_worst_status_and_junit(command):
     assert [[child.tag for child in case] for case in cases] == [[], ["failure"], ["error"]]
 
 
-def test_strict_fails_a_chip_that_gives_another_answer(command):
+def test_a_chip_that_gives_another_answer_fails_unless_the_model_alone_is_checked(command):
     path = design(TWO.read_text() + "[hardware]\noffset = -0.3")
-    assert command("verify", path)["hardware_changes_answer"]
-    command("verify", path, "--strict", status=1)
+    result = command("verify", path, "--junit", "r.xml", status=1)
+    assert (result["verdict"], result["spice_matches_model"]) == ("fail", "pass")
+    assert result["hardware_changes_answer"]
+    assert ElementTree.parse("r.xml").find("testsuite/testcase/failure").get("message") == result["reason"]
+    assert command("verify", path, "--strict", status=1)["verdict"] == "fail"
+    assert command("verify", path, "--model-only")["verdict"] == "pass"
+    assert "not both" in command("verify", path, "--model-only", "--strict", status=2)["error"]
 
 
 def test_demo(command):

@@ -101,11 +101,14 @@ def test_an_audit_draws_the_values_of_the_netlist(command, faulty_deck):
 @pytest.mark.ngspice
 def test_a_pass_does_not_hide_a_chip_that_does_not_work(report):
     latch = hv.Network([[1.0]], gain=5)
-    result = hv.verify(hv.Design(latch, hv.Transient(initial=0.01), hv.Hardware(offset=-0.1)))
+    design = hv.Design(latch, hv.Transient(initial=0.01), hv.Hardware(offset=-0.1))
+    wrong = "the chip ends on bits 0 and its ideal design on bits 1; look at neuron 0"
+    assert report(hv.verify(design)).headlines == [f"fail {wrong}"]
+    result = hv.verify(design, model_only=True)
     verdict, caution = report(result).headlines
     assert verdict.startswith("pass")
-    assert caution == "but the hardware's imperfections change the answer"
-    assert "change the answer" in repr(result)
+    assert caution == f"but {wrong}"
+    assert wrong in repr(result)
 
 
 @pytest.mark.ngspice

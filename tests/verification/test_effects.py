@@ -63,7 +63,7 @@ def design(topology, names):
 @pytest.mark.parametrize("name", EFFECTS)
 def test_an_effect_alone_is_visible_and_on_both_sides(name, topology):
     imperfect, setting = design(topology, [name])
-    result = verify(imperfect)
+    result = verify(imperfect, model_only=True)
     assert (result.verdict, result.findings) == ("pass", [])
     assert result.max_error < 1e-4
     without = signoff(replace(imperfect, hardware=Hardware(**setting))).ode.at(result.spice.t)
@@ -74,7 +74,7 @@ def test_an_effect_alone_is_visible_and_on_both_sides(name, topology):
 def test_all_effects_together(topology):
     imperfect, _ = design(topology, EFFECTS)
     result = verify(replace(imperfect, hardware=replace(imperfect.hardware, thermal_noise=True)))
-    assert result.verdict == "pass"
+    assert result.spice_matches_model == "pass"
     assert result.max_error < 1e-3
 
 
@@ -91,7 +91,8 @@ def test_the_three_questions_are_answered_separately():
     converter = ADC(4, 6.0)
     good, bad = (verify(Design(converter, hardware=Hardware(conductance_bits=bits))) for bits in (12, 2))
     assert (good.verdict, good.hardware_changes_answer, good.answer_is_right) == ("pass", False, True)
-    assert (bad.verdict, bad.hardware_changes_answer, bad.answer_is_right) == ("pass", True, False)
+    assert (bad.verdict, bad.hardware_changes_answer, bad.answer_is_right) == ("fail", True, False)
+    assert bad.spice_matches_model == "pass"
 
 
 @pytest.mark.parametrize(("gain", "lag", "megahertz"), [(10, 20e-9, 12), (50, 5e-9, 36)])

@@ -16,17 +16,6 @@ each_method = pytest.mark.parametrize("method", ["closed-loop", "open-loop"])
 each_topology = pytest.mark.parametrize("topology", ["passive", "virtual-ground"])
 
 
-@pytest.fixture
-def check(tmp_path):
-    def run(design, edit, **options):
-        original = netlist(design).text
-        (tmp_path / "edited.cir").write_text(edit(original))
-        assert edit(original) != original
-        return verify(design, tmp_path / "edited.cir", **options)
-
-    return run
-
-
 def blamed(result):
     assert result.verdict == "fail"
     return [finding.element for finding in result.findings]
@@ -79,8 +68,10 @@ def test_an_extra_resistor_is_named(check):
     assert "extra 10 MOhm" in result.reason
 
 
-def test_two_faults_in_a_row_are_ambiguous(check):
+def test_two_faults_in_a_row_are_named_or_else_called_ambiguous(check):
     result = check(memory(), lambda deck: scaled("R4_9", 1.05)(scaled("R4_1", 1.05)(deck)))
+    assert blamed(result) == ["R4_1", "R4_9"]
+    result = check(memory(), lambda deck: deck.replace("* Starting", "B4 u4 0 i=1u*v(v1)*v(u9)\n* Starting"))
     assert blamed(result) == ["u4"]
     assert "ambiguous" in result.reason
 

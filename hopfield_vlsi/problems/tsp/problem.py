@@ -57,6 +57,8 @@ class TSP(Problem):
         The neurons' time constant, seconds.
     """
 
+    has_one_answer = False
+
     coordinates: Array | None
     distances: Array
     names: tuple[str, ...] | None

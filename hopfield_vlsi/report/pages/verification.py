@@ -17,7 +17,7 @@ from hopfield_vlsi.report.pages.provenance import chip_facts, repeat_section
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.signoff import SignOff
 from hopfield_vlsi.verification.suite import Case, Suite
-from hopfield_vlsi.verification.wording import signoff_facts, three_answers, verification_facts
+from hopfield_vlsi.verification.wording import answers, signoff_facts, verification_facts
 lazy from hopfield_vlsi.report.waveforms import outputs_figure
 
 _TILES = "settling time", "static power", "energy per solution", "margin"
@@ -84,7 +84,7 @@ def suite_page(suite: Suite) -> Page:
 def _case_section(case: Case, result: Verification, drawn: bool) -> Section:
     bench = result.signoff.bench
     run = chip_facts(bench.seed, bench.chip, result.netlist_hash)
-    facts = {**three_answers(result), "result in ngspice": result.reading.describe()}
+    facts = {**answers(result), "result in ngspice": result.reading.describe()}
     return Section(
         str(case.path),
         case.verdict,
@@ -101,20 +101,16 @@ def _case_caution(case: Case) -> str | None:
 
 
 def _caution(result: Verification) -> str | None:
-    """A pass says that ngspice follows the model, not that the chip does its job."""
-    if result.verdict == "fail" or result.works:
-        return None
-    if result.reading.bits is None:
-        return f"the circuit gives no answer: {result.reading.describe()}"
-    if result.hardware_changes_answer:
-        return "the hardware's imperfections change the answer"
-    return f"the circuit's answer is not the right one: {result.reading.describe()}"
+    """A pass of the model alone does not say that the chip does its job."""
+    hidden = result.demand == "model" and result.verdict != "fail" and result.chip_check.verdict != "pass"
+    return result.chip_check.reason if hidden else None
 
 
 def _beyond_the_verdict(result: Verification) -> Facts:
-    """The first of the three answers is the page's headline, so its verdict alone is repeated."""
-    answers = three_answers(result)
-    return answers | {next(iter(answers)): result.verdict}
+    """Of an answer that the page's headline already gives, the verdict alone is repeated."""
+    checks = result.model_check, result.chip_check
+    repeated = {": ".join(check): check.verdict for check in checks if check.reason in result.reason}
+    return {question: repeated.get(answer or "", answer) for question, answer in answers(result).items()}
 
 
 def _tiles(figures: Facts) -> Facts:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hopfield_vlsi.auditing.branches import reduced
+from hopfield_vlsi.spice.branches import reduced
 from hopfield_vlsi.spice.listing import Element
 
 
