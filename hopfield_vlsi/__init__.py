@@ -1,5 +1,7 @@
 """Validate analog Hopfield circuits. Each public name loads on first use."""
 
+from time import time as _now
+
 lazy from .auditing.audit import audit as audit
 lazy from .auditing.extraction import Extraction as Extraction
 lazy from .auditing.extraction import extract as extract
@@ -80,4 +82,5 @@ lazy from .verification.signoff import signoff as signoff
 lazy from .verification.verify import verify as verify
 
 __version__ = "0.1.0"
+_IMPORTED_AT = _now()
 __all__ = [name for name in dir() if not name.startswith("_")]

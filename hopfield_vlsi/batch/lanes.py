@@ -19,6 +19,7 @@ from numba.extending import lower_builtin, lower_cast, models, register_model, t
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.compiling import compiled
 
 LANES = 16
 _BYTES = 4 * LANES
@@ -29,7 +30,7 @@ njit: Any = numba.njit
 intrinsic: Any = extending.intrinsic
 
 # Kernels allocate nothing, so they do without reference counts, which would cost more than their arithmetic.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+kernel = compiled(error_model="numpy", _nrt=False)
 inlined = njit(
     forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.digital.settings import count, non_negative, number, positive, share
 from hopfield_vlsi.model.arrays import Array, numbers, whole
+from hopfield_vlsi.model.compiling import compiled
 from hopfield_vlsi.model.laws import LOGISTIC
 
 
@@ -41,7 +41,7 @@ class AiharaNeuron:
             return np.log(np.abs(slope)).mean(axis=-1)
 
 
-@njit(cache=True)
+@compiled()
 def _iterate(
     orbits: Array, stimuli: Array, discard: int, k: float, alpha: float, epsilon: float, start: float
 ) -> None:

@@ -3,16 +3,16 @@
 from typing import ClassVar, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
 
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import number, positive, share
 from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.model.compiling import compiled
 
 
-@njit(cache=True)
+@compiled()
 def _resonate(prototypes: Mask, x: Mask, vigilance: float, choice: float) -> int:
     """Return the best category among those that pass the vigilance test, or -1."""
     best, best_score, ones = -1, -1.0, np.count_nonzero(x)
@@ -28,12 +28,12 @@ def _resonate(prototypes: Mask, x: Mask, vigilance: float, choice: float) -> int
     return best
 
 
-@njit(cache=True)
+@compiled()
 def _classify(prototypes: Mask, X: Mask, vigilance: float, choice: float) -> Array:
     return np.array([_resonate(prototypes, x, vigilance, choice) for x in X])
 
 
-@njit(cache=True)
+@compiled()
 def _present(prototypes: Mask, X: Mask, vigilance: float, choice: float) -> Mask:
     """Return the prototypes after one pass of fast learning."""
     used = len(prototypes)

@@ -3,7 +3,6 @@
 from typing import ClassVar, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
 from sklearn.cluster import kmeans_plusplus
@@ -14,9 +13,10 @@ from hopfield_vlsi.digital.rules import competitive
 from hopfield_vlsi.digital.settings import count, share
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, numbers
+from hopfield_vlsi.model.compiling import compiled
 
 
-@njit(cache=True)
+@compiled()
 def _inhibit(activity: Array) -> int:
     """Let the units inhibit one another, in place, until one is left; return it. The first of equals wins."""
     while True:
@@ -44,7 +44,7 @@ def lateral_inhibition(activity: ArrayLike) -> Array:
     return levels
 
 
-@njit(cache=True)
+@compiled()
 def _compete(weights: Array, X: Array, rate: float) -> None:
     for n in range(len(X)):
         # Cosines run from -1 to 1, and activities must be positive.

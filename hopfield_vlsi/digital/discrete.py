@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.digital.settings import count, one_of
 from hopfield_vlsi.digital.units import rails
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, per_neuron
+from hopfield_vlsi.model.compiling import compiled
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.weights import as_sparse, weighted_sum
 
@@ -73,7 +73,7 @@ def iterate(
     return Orbit(np.array(states), None)
 
 
-@njit(cache=True)
+@compiled()
 def _sweep(
     rows: tuple[Array, Array, Array],
     bias: Array,

@@ -5,12 +5,12 @@ row is the bias. `sizes` counts the units from the inputs on, and `curves` has o
 """
 
 import numpy as np
-from numba import njit
 
 from hopfield_vlsi.digital.neuron import SCALED_TANH
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.compiling import compiled
 
-CURVES = {
+CURVES: dict[str, tuple[float, ...]] = {
     "scaled-tanh": (*SCALED_TANH, 0.0),
     "tanh": (1.0, 1.0, 0.0),
     "logistic": (0.5, 0.5, 0.5),
@@ -18,10 +18,10 @@ CURVES = {
 }
 """Each sigmoid as the (a, b, c) of ``a tanh(b x) + c``."""
 
-_compiled = njit(cache=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+_kernel = compiled(fastmath={"contract", "reassoc"}, error_model="numpy")
 
 
-@_compiled
+@_kernel
 def matrices(weights: Array, sizes: Array) -> list[Array]:
     """Return each layer's matrix, as a view of `weights`."""
     views, start = [], 0
@@ -32,7 +32,7 @@ def matrices(weights: Array, sizes: Array) -> list[Array]:
     return views
 
 
-@_compiled
+@_kernel
 def forward(weights: Array, sizes: Array, curves: Array, X: Array) -> list[Array]:
     """Return X and then each layer's outputs, shape (samples, units)."""
     outputs = [X]
@@ -47,7 +47,7 @@ def forward(weights: Array, sizes: Array, curves: Array, X: Array) -> list[Array
     return outputs
 
 
-@_compiled
+@_kernel
 def backward(weights: Array, sizes: Array, curves: Array, X: Array, targets: Array, gradient: Array) -> float:
     """Return ``J = sum (y - target)^2 / 2`` over samples and outputs, and put dJ/dw in `gradient`."""
     outputs = forward(weights, sizes, curves, X)
@@ -68,7 +68,7 @@ def backward(weights: Array, sizes: Array, curves: Array, X: Array, targets: Arr
     return loss
 
 
-@_compiled
+@_kernel
 def descend(
     weights: Array,
     step: Array,

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
@@ -13,9 +12,10 @@ from hopfield_vlsi.digital.rules import delta
 from hopfield_vlsi.digital.settings import count, optional, positive
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, numbers
+from hopfield_vlsi.model.compiling import compiled
 
 
-@njit(cache=True)
+@compiled()
 def _present(weights: Array, X: Array, targets: Array, order: Array, rate: float, hard: bool) -> Array:
     """Learn from the rows of X in `order`. Return the outputs, each from before its own correction."""
     outputs = np.empty_like(targets)

@@ -3,7 +3,6 @@
 from typing import ClassVar, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from hopfield_vlsi.digital.learner import Classifier, with_bias
@@ -12,22 +11,23 @@ from hopfield_vlsi.digital.rules import reward_penalty
 from hopfield_vlsi.digital.settings import count, positive, share
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.compiling import compiled
 from hopfield_vlsi.model.laws import LOGISTIC
 
 
-@njit(cache=True)
+@compiled()
 def _chances(weights: Array, x: Array) -> Array:
     return 1 / (1 + np.exp(-(weights @ x)))
 
 
-@njit(cache=True)
+@compiled()
 def _reinforce(weights: Array, X: Array, actions: Array, rewards: Array, rate: float, penalty: float) -> None:
     for n in range(len(X)):
         for unit, p in enumerate(_chances(weights, X[n])):
             weights[unit] += reward_penalty(X[n], actions[n, unit], p, rewards[n], rate, penalty)
 
 
-@njit(cache=True)
+@compiled()
 def _practise(weights: Array, X: Array, right: Mask, draws: Array, rate: float, penalty: float) -> None:
     """Act on each row, and be rewarded only if every unit was right."""
     for n in range(len(X)):

@@ -3,7 +3,6 @@
 from typing import ClassVar, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
@@ -13,13 +12,14 @@ from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import count, one_of, optional, positive, share
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.compiling import compiled
 
 NEIGHBOURHOODS = ("round", "square", "hexagonal")
 STEPS_PER_UNIT = 200
 FINAL_RATE_SHARE = 0.04
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _lattice_distance(down: float, across: float, neighbourhood: int) -> float:
     """The squared distance between two units, for an index into `NEIGHBOURHOODS`."""
     if neighbourhood == 0:
@@ -29,7 +29,7 @@ def _lattice_distance(down: float, across: float, neighbourhood: int) -> float:
     return max(abs(down), abs(across) + abs(down) / 2) ** 2
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _organise(
     weights: Array, places: Array, X: Array, order: Array, rates: Array, radii: Array, shape: int, inner: bool
 ) -> None:

@@ -11,6 +11,7 @@ from numba import njit
 from scipy import sparse
 
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.compiling import compiled
 
 THRESHOLD, GRADED, CHAOTIC, COUPLED_MAPS = range(4)
 NOISE_BITS = 16
@@ -107,7 +108,7 @@ def _publish(output: Array, feeds: Rows, i: int, signals: Array) -> None:
         signals[i, k] = output[k]
 
 
-@njit(cache=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy", nogil=True)
+@compiled(fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 def sweep(
     rule: int,
     constants: Array,

@@ -6,10 +6,9 @@ own stream, in which a part's draw is addressed by its place in the circuit.
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import float32, uint64
 
 from hopfield_vlsi.errors import InputError
@@ -17,6 +16,7 @@ from hopfield_vlsi.hardware.amplifiers import opamp_offset_current
 from hopfield_vlsi.hardware.draws import bits, log_normal, normal, uniform
 from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.compiling import compiled
 from hopfield_vlsi.model.hardware import Hardware
 
 MAX_SIGMA = 1000.0
@@ -24,7 +24,7 @@ NEURON_DRAWS = 5
 LEAK, CAPACITOR, BIAS, OFFSET, OPAMP_OFFSET, _SYNAPSE, _DIE, _FAULT = range(8)
 _VARIATION_STREAM = 2
 
-_compiled: Any = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+_kernel = compiled(fastmath={"contract"}, error_model="numpy")
 
 
 class Tolerances(NamedTuple):
@@ -81,7 +81,7 @@ def sample(nominal: Circuit, hardware: Hardware, seed: int = 0, chip: int = 0) -
     return replace(made, bias_current=bias)
 
 
-@_compiled
+@_kernel
 def draw_synapses(spread: Tolerances, chip: int, where: Array, nominal: Array, siemens: Array) -> None:
     """Fill `siemens` with a chip's signed conductances, given the `nominal` ones and their `places`."""
     key = bits(spread.key, chip)
@@ -98,7 +98,7 @@ def draw_synapses(spread: Tolerances, chip: int, where: Array, nominal: Array, s
             siemens[k] = 0.0 if luck < spread.stuck_open else working
 
 
-@_compiled
+@_kernel
 def draw_neurons(spread: Tolerances, chip: int, draws: Array) -> None:
     """Fill `draws`, shape (5, N): factors on LEAK ohms, CAPACITOR and BIAS, then two offsets in volts."""
     key = bits(spread.key, chip)
@@ -113,6 +113,6 @@ def draw_neurons(spread: Tolerances, chip: int, draws: Array) -> None:
             draws[effect, i] = spread.offset * normal(stream, i) if spread.offset else 0.0
 
 
-@_compiled
+@_kernel
 def _die(spread: Tolerances, key: uint64) -> float32:
     return log_normal(bits(key, _DIE), 0, spread.die)
