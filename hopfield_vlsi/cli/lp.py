@@ -31,7 +31,7 @@ def lp(
     maximize
         Maximise a table's objective.
     duration
-        Length of the run in time constants; by default 20000.
+        Length of the run in time constants; by default as long as ideal parts need, from 20000 up.
     """
     options = {"maximize": maximize, "duration": duration}
     design = design_in(

@@ -78,7 +78,7 @@ def lp_facts(solution: Solution) -> Facts:
     answer = cast("Optimum", solution.best or solution.answers[0])
     if not answer.valid:
         return {"status": f"{answer.status}: {answer.reason}"}
-    x = np.array2string(answer.x, precision=5, suppress_small=True)
+    x = np.array2string(answer.x, formatter={"float": "{:.6g}".format})
     return {"status": answer.status, "objective": f"{answer.objective:.6g}", "x": x}
 
 

@@ -12,6 +12,7 @@ from scipy import sparse
 from hopfield_vlsi.engines.solve import Solution
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.problems.lp import LinearProgram
+from hopfield_vlsi.problems.lp.scaling import LIMIT
 from hopfield_vlsi.report.style import new_figure
 from hopfield_vlsi.studies.chance import chance_of_optimum
 
@@ -107,7 +108,7 @@ def lp_figure(solution: Solution) -> Figure:
 
 
 def _draw_plane(axes: Axes, problem: LinearProgram, x: Array) -> None:
-    reach = 1.6 * np.maximum(np.abs(x), problem.units)
+    reach = 1.6 * np.maximum(np.abs(x), LIMIT * np.abs(problem.units))
     grid = np.stack(np.meshgrid(*np.linspace(-reach, reach, 400).T), axis=-1)
     xs, ys = grid[..., 0], grid[..., 1]
     slack = np.dstack(

@@ -98,7 +98,7 @@ def test_bad_input_exits_2(command, line, message):
         ("recall letters.txt --curves --trials 2", "50% noise"),
         ("adc --bits 2", "4 of 4"),
         ("adc adc.toml --input 3.3", "yes"),
-        ("lp lp.toml", "[5. 5.]"),
+        ("lp lp.toml", "[5 5]"),
     ],
 )
 def test_each_command_prints_and_draws(capsys, monkeypatch, tmp_path, line, printed):
