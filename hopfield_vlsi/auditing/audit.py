@@ -51,9 +51,7 @@ def audit(
     bench, tolerances = Bench(Design.of(design), seed, chip), tolerances or Tolerances()
     build = bench.build
     nominal = _at_rest(build.nominal, build.transient)
-    found = extract_like(
-        nominal, Path(netlist), nodes, tolerances, timeout, build.transient.noise is not None
-    )
+    found = extract_like(nominal, Path(netlist), nodes, tolerances, build.transient.noise is not None)
     circuits = [nominal]
     if bench.circuit is not build.nominal:
         circuits.append(_at_rest(bench.circuit, build.transient))

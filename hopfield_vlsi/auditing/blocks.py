@@ -3,10 +3,11 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.spice.blocks import even_blocks
-from hopfield_vlsi.spice.references import positional
+from hopfield_vlsi.spice.deck import Deck
 
 PARTS_PER_BLOCK = 5000
 _WORD = re.compile(r"[^\s(),]+")
@@ -16,12 +17,12 @@ _WORD = re.compile(r"[^\s(),]+")
 class Block:
     """A deck with every amplifier and neuron, in which the `shed` outputs feed only these `rows`."""
 
-    lines: Sequence[str]
+    deck: Deck
     rows: range
     shed: frozenset[str] = frozenset()
 
 
-def cut(deck: Sequence[str], listing: Sequence[str], wiring: Wiring) -> tuple[Block, list[Block]]:
+def cut(deck: Deck, listing: Sequence[str], wiring: Wiring) -> tuple[Block, list[Block]]:
     """Return a deck for measuring the amplifiers, and decks that between them hold every synapse.
 
     A small netlist is run whole. In a large one the synapses are taken out, and put back a few rows at a
@@ -29,7 +30,7 @@ def cut(deck: Sequence[str], listing: Sequence[str], wiring: Wiring) -> tuple[Bl
     Wires are shorted out in every deck, so that no amplifier is blamed for their drop.
     """
     wires = wiring.wires
-    whole = Block([*deck, *_straps(wiring, wires.pin)], range(wiring.size))
+    whole = Block(Deck([deck, *_straps(wiring, wires.pin)]), range(wiring.size))
     if len(listing) <= 2 * PARTS_PER_BLOCK and not wires.segments:
         return whole, [whole]
     common = (node for node, rows in wiring.feeds.items() if len(rows) > 1)
@@ -46,10 +47,11 @@ def cut(deck: Sequence[str], listing: Sequence[str], wiring: Wiring) -> tuple[Bl
             by_row[row_of[name]].append(" ".join([name, *(wires.pin.get(n, n) for n in words[:2]), words[2]]))
     if (shared := _without(deck, moved - others.keys(), (n for n in others if n[0] != "."))) is None:
         return whole, [whole]
-    shared += _straps(wiring, {word for line in others.values() for word in _WORD.findall(line)})
+    touched = {word for line in others.values() for word in _WORD.findall(line)}
+    shared = Deck([shared, *_straps(wiring, touched)])
     count = min(wiring.size, 1 + len(row_of) // max(PARTS_PER_BLOCK, 2 * len(others)))
     spans = even_blocks(wiring.size, count)
-    blocks = [Block([*shared, *(line for i in rows for line in by_row[i])], rows, shed) for rows in spans]
+    blocks = [Block(Deck([shared, *chain(*(by_row[i] for i in rows))]), rows, shed) for rows in spans]
     return Block(shared, range(0), shed), blocks
 
 
@@ -59,31 +61,14 @@ def _straps(wiring: Wiring, nodes: Container[str]) -> list[str]:
     return [f"Vaudit_wire{k} {tap} {pin} 0" for k, (tap, pin) in taps if tap in nodes]
 
 
-def _without(deck: Sequence[str], unwanted: Iterable[str], wanted: Iterable[str]) -> list[str] | None:
+def _without(deck: Deck, unwanted: Iterable[str], wanted: Iterable[str]) -> Deck | None:
     """Drop the statements that make the `unwanted` parts; None if one of those makes a `wanted` part too."""
-    scopes, statements, called = [""], [], {}
-    for line in deck:
-        word = line.split(maxsplit=1)[0].lower()
-        statements.append((scopes[-1], word))
-        if word == ".subckt":
-            scopes.append(positional(line)[1])
-        elif word == ".ends":
-            scopes.pop()
-        elif word[0] == "x":
-            called[scopes[-1], word] = positional(line)[-1]
-
-    def makers(name: str) -> Iterator[tuple[str, str]]:
-        """Yield the statement at each level of a flattened name, such as ``r.x1.r7``."""
-        scope = ""
-        for word in name.split(".")[1:] or [name]:
-            yield scope, word
-            scope = called.get((scope, word), "?")
-
-    needed = {statement for name in wanted for statement in makers(name)}
-    dropped = {next((each for each in makers(name) if each not in needed), None) for name in unwanted}
-    if not dropped <= set(statements):
+    needed = {maker for name in wanted for maker in deck.makers(name)}
+    dropped = {next((each for each in deck.makers(name) if each not in needed), None) for name in unwanted}
+    statements = [((scope, statement.name), statement) for scope, statement in deck.walk()]
+    if not dropped <= {maker for maker, _ in statements}:
         return None
-    return [line for line, statement in zip(deck, statements, strict=True) if statement not in dropped]
+    return Deck(statement for maker, statement in statements if maker not in dropped)
 
 
 def _synapse_parts(wiring: Wiring, outputs: frozenset[str]) -> Iterator[tuple[str, int]]:

@@ -33,8 +33,9 @@ from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.model.workers import takes_timeout
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.dialects import needs_pspice, translated
-from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
+from hopfield_vlsi.spice.foreign import read_deck
 from hopfield_vlsi.spice.listing import flatten
 
 _MEASURED_DIGITS = 7
@@ -163,16 +164,11 @@ def extract(netlist: str | Path, nodes: Nodes = None, *, timeout: float | None =
     timeout : float, optional
         Seconds for each ngspice run.
     """
-    return extract_like(None, Path(netlist), nodes, Tolerances(), timeout)
+    return extract_like(None, Path(netlist), nodes, Tolerances())
 
 
 def extract_like(
-    design: Circuit | None,
-    path: Path,
-    nodes: Nodes,
-    tolerances: Tolerances,
-    timeout: float | None,
-    noisy: bool = False,
+    design: Circuit | None, path: Path, nodes: Nodes, tolerances: Tolerances, noisy: bool = False
 ) -> Extraction:
     """A `design` supplies the size and the laws, and tells a dead amplifier from a supply."""
     deck, held = at_rest(translated(read_deck(path)), without_currents=noisy)
@@ -181,7 +177,7 @@ def extract_like(
         listing, elements = flatten(deck, pspice)
         neurons = locate(elements, nodes, design.size if design else None)
         wiring = trace(elements, neurons, design)
-        probe = referenced(Probe(*cut(deck.lines, listing, wiring), wiring, pspice, timeout))
+        probe = referenced(Probe(*cut(deck, listing, wiring), wiring, pspice))
         wiring = probe.wiring
         found = survey(probe, design)
         if design:
@@ -191,7 +187,7 @@ def extract_like(
     return Extraction(path, sha256(path.read_bytes()).hexdigest(), probe, found, rows, notes)
 
 
-def _notes(deck: SafeDeck, held: list[str], noisy: bool, listing: list[str], wiring: Wiring) -> Iterator[str]:
+def _notes(deck: Deck, held: list[str], noisy: bool, listing: list[str], wiring: Wiring) -> Iterator[str]:
     if deck.removed:
         yield f"worked on a copy of the netlist without its {', '.join(sorted(deck.removed))}"
     if held:

@@ -6,7 +6,7 @@ takes time in proportion to the number of parts.
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,7 @@ from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.workers import Workers
 from hopfield_vlsi.spice import runner
-from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.listing import GROUND
 from hopfield_vlsi.spice.raw import Plot
 
@@ -29,18 +29,19 @@ _MULTIPLIER = re.compile(r"\bm\s*=\s*\S+", re.IGNORECASE)
 _STEPS = 100
 
 
-def at_rest(deck: SafeDeck, without_currents: bool = False) -> tuple[SafeDeck, list[str]]:
+def at_rest(deck: Deck, without_currents: bool = False) -> tuple[Deck, list[str]]:
     """Drop the starting state and hold each waveform where it ends; return the deck and those sources."""
-    lines, held = [], []
-    for line in deck.lines:
-        if line[0] in "vViI" and (source := _WAVEFORM.match(line)):
-            level = _final_level(source[2].lower(), [word for word in _ARGUMENT.findall(source[3]) if word])
-            level = "0" if without_currents and line[0] in "iI" else level
-            lines.append(" ".join([source[1], level, *_MULTIPLIER.findall(line)]))
-            held.append(line.split()[0].lower())
-        elif line[:4].lower() != ".ic ":
-            lines.append(line)
-    return replace(deck, lines=lines, uic=False), held
+    held = []
+
+    def rest(line: str) -> str:
+        if not (source := _WAVEFORM.match(line)):
+            return "" if line[:4].lower() == ".ic " else line
+        held.append(line.split()[0].lower())
+        level = _final_level(source[2].lower(), [word for word in _ARGUMENT.findall(source[3]) if word])
+        level = "0" if without_currents and line[0] in "iI" else level
+        return " ".join([source[1], level, *_MULTIPLIER.findall(line)])
+
+    return deck.rewritten(rest), held
 
 
 def _final_level(shape: str, arguments: list[str]) -> str:
@@ -96,7 +97,6 @@ class Probe:
     blocks: list[Block]
     wiring: Wiring
     pspice: bool = False
-    timeout: float | None = None
 
     def sweep(self, centre: Array, unit: Array, reach: float, points: int) -> Record:
         """Step every state through ``centre + unit sinh(x)`` volts at DC, for x from -reach to reach."""
@@ -146,5 +146,5 @@ class Probe:
         return [(f"audit_idle{i}", GROUND) if i in self.wiring.held else pair for i, pair in enumerate(ends)]
 
     def _run(self, block: Block, sources: list[str], analysis: str, stop: float | None = None) -> Record:
-        deck = SafeDeck([*block.lines, *sources]).with_analysis(analysis)
-        return Record(runner.run(deck, stop, self.timeout, self.pspice), self.wiring, block)
+        deck = Deck([block.deck, *sources]).with_analysis(analysis)
+        return Record(runner.run(deck, stop, pspice=self.pspice), self.wiring, block)

@@ -104,7 +104,8 @@ class Benches:
     def _deck(self, lines: Iterable[str]) -> str:
         cell = self.cell
         setting = f".temp {self.temperature!r}", ".options filetype=binary", *map(_line, cell.supplies())
-        return "\n".join(["* lone neuron", cell.library, cell.definitions, *setting, *lines, ".end\n"])
+        definitions = cell.library.text, cell.definitions.text
+        return "\n".join(["* lone neuron", *definitions, *setting, *lines, ".end\n"])
 
 
 def _line(part: Part) -> str:

@@ -1,4 +1,4 @@
-"""A neuron and its reset switch as SPICE text with fixed pins, whatever they are made of."""
+"""A neuron and its reset switch as subcircuits with fixed pins, whatever they are made of."""
 
 import os
 from collections.abc import Iterator
@@ -6,16 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from hopfield_vlsi.devices.library import (
-    from_pspice,
-    needed_by,
-    subcircuit_pins,
-    without_idle_bins,
-    without_slashes,
-)
+from hopfield_vlsi.devices.library import from_pspice, used_part, without_idle_bins, without_slashes
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
-from hopfield_vlsi.spice import allowed
+from hopfield_vlsi.spice.deck import Deck, Remark, check
 from hopfield_vlsi.spice.foreign import read_library
 from hopfield_vlsi.spice.parts import Part
 
@@ -41,8 +35,8 @@ class Cell:
 
     neuron: Neuron
     name: str
-    definitions: str
-    library: str
+    definitions: Deck
+    library: Deck
 
     @property
     def rails(self) -> tuple[float, float]:
@@ -66,71 +60,63 @@ class Cell:
 def cell_of(neuron: Neuron) -> Cell:
     models = _models(neuron)
     if neuron.file is None:
-        name = str(neuron.subckt).replace("-", "_")
-        lines = models + read_library(_FOLDER / "neurons.cir").lines
-        _check_process(neuron, models)
-        switch = ["X1 a b gate vss mos_switch"]
+        name, library = str(neuron.subckt).replace("-", "_"), _shipped(neuron, models)
+        switch = "X1 a b gate vss mos_switch"
     else:
-        name, lines = _own_subcircuit(neuron, neuron.file, models)
+        name, library = _own_subcircuit(neuron, neuron.file, models)
         # Under an ohm when closed. ngspice's own switch snaps, with steps too short for many macromodels.
-        switch = [f"B1 a b i=v(a,b)*v(gate,vss)/{neuron.supply - neuron.negative_supply:.6g}"]
-    definitions = [
-        f".subckt {AMPLIFIER} inp out nout {' '.join(RAILS)}",
-        *(_opamp_stages if neuron.is_opamp else _neuron_stages)(neuron, name),
-        *(".ends", "", f".subckt {SWITCH} a b gate vss", *switch, ".ends"),
-    ]
-    instances = [f"X1 a b c {' '.join(RAILS)} {AMPLIFIER}", f"X2 a b c vss {SWITCH}"]
-    library = without_idle_bins(needed_by(definitions, lines), definitions + instances)
-    allowed.check(definitions + library)  # as rewritten since they were read
-    return Cell(neuron, name, "\n".join(definitions), "\n".join(library))
+        switch = f"B1 a b i=v(a,b)*v(gate,vss)/{neuron.supply - neuron.negative_supply:.6g}"
+    stages = (_opamp_stages if neuron.is_opamp else _neuron_stages)(neuron, name)
+    amplifier = f".subckt {AMPLIFIER} inp out nout {' '.join(RAILS)}", *stages, ".ends"
+    definitions = Deck([*amplifier, Remark(""), f".subckt {SWITCH} a b gate vss", switch, ".ends"])
+    users = Deck([definitions, f"X1 a b c {' '.join(RAILS)} {AMPLIFIER}", f"X2 a b c vss {SWITCH}"])
+    library = without_idle_bins(used_part(definitions.text, library), users)
+    for _, statement in Deck([definitions, library]).walk():
+        check(statement)  # as rewritten since it was read
+    return Cell(neuron, name, definitions, library)
 
 
-def _models(neuron: Neuron) -> list[str]:
+def _models(neuron: Neuron) -> Deck:
     if neuron.library not in PROCESSES:
-        return read_library(neuron.library, neuron.corner).lines if neuron.library else []
+        return read_library(neuron.library, neuron.corner) if neuron.library else Deck()
     if neuron.library == "generic":
-        return read_library(_FOLDER / "generic.lib", neuron.corner).lines
+        return read_library(_FOLDER / "generic.lib", neuron.corner)
     if not (path := os.environ.get("SKY130_LIB")):
         raise InputError(
             "library is sky130, but SKY130_LIB is not set; set it to the PDK's "
             'libs.tech/ngspice/sky130.lib.spice, or use library = "generic"'
         )
-    return read_library(path, neuron.corner).lines + read_library(_FOLDER / "sky130.cir").lines
+    return Deck([read_library(path, neuron.corner), read_library(_FOLDER / "sky130.cir")])
 
 
-def _check_process(neuron: Neuron, models: list[str]) -> None:
-    if not {"nfet", "pfet"} <= set(map(str.lower, subcircuit_pins(models))):
+def _shipped(neuron: Neuron, models: Deck) -> Deck:
+    if not {"nfet", "pfet"} <= models.subcircuits.keys():
         raise InputError(
             f"{neuron.library} lacks the subcircuits nfet and pfet that the shipped neurons are made of; add "
             '`.subckt nfet d g s b w=1 l=1` and the same for pfet, in micrometres, or use library = "sky130"'
         )
+    return Deck([models, read_library(_FOLDER / "neurons.cir")])
 
 
-def _own_subcircuit(neuron: Neuron, file: Path, models: list[str]) -> tuple[str, list[str]]:
-    """Return the subcircuit's name, and the lines that define it and its models."""
-    own = read_library(file).lines
-    found = subcircuit_pins(own)
-    if not found:
+def _own_subcircuit(neuron: Neuron, file: Path, models: Deck) -> tuple[str, Deck]:
+    """Return the subcircuit's name, and a library that defines it and its models."""
+    own = read_library(file)
+    if not (found := own.subcircuits):
         raise InputError(f"{file} holds no .subckt; name the file that defines the neuron")
     if neuron.subckt is None and len(found) > 1:
-        raise InputError(f"{file} holds the subcircuits {', '.join(found)}; choose one with subckt")
-    names = {name.lower(): name for name in found}
-    for twice in sorted(names.keys() & map(str.lower, subcircuit_pins(models)))[:1]:
-        raise InputError(f"{file} and the library both define {twice}; rename yours, or remove library")
-    name = names.get((neuron.subckt or next(iter(found))).lower())
-    if name is None:
-        raise InputError(f"{file}: {unknown('subcircuit', neuron.subckt, names)}")
-    if len(found[name]) != len(neuron.pins):
+        names = ", ".join(each.name for each in found.values())
+        raise InputError(f"{file} holds the subcircuits {names}; choose one with subckt")
+    if twice := found.keys() & models.subcircuits.keys():
+        raise InputError(f"{file} and the library both define {min(twice)}; rename yours, or remove library")
+    if not (chosen := found.get((neuron.subckt or next(iter(found))).lower())):
+        raise InputError(f"{file}: {unknown('subcircuit', neuron.subckt, found)}")
+    if len(chosen.pins) != len(neuron.pins):
         raise InputError(
-            f"{name} has the {len(found[name])} pins {' '.join(found[name])}, but pins lists "
+            f"{chosen.name} has the {len(chosen.pins)} pins {' '.join(chosen.pins)}, but pins lists "
             f"{len(neuron.pins)} roles; give one role for each pin, in that order"
         )
-    name, lines = name.replace("/", "_"), without_slashes(models + own)
-    if neuron.dialect == "pspice":
-        lines = needed_by([name], lines)
-        settings = [line for line in lines if line.startswith(".options")]
-        return name, settings + from_pspice(lines, name, len(neuron.pins))
-    return name, lines
+    name, library = chosen.name.replace("/", "_"), without_slashes(Deck([models, own]))
+    return name, from_pspice(library, name, len(neuron.pins)) if neuron.dialect == "pspice" else library
 
 
 def _neuron_stages(neuron: Neuron, name: str) -> Iterator[str]:

@@ -52,7 +52,8 @@ def cache_file(neuron: Neuron, temperature: float) -> Path:
     """Where the model is kept."""
     cell = cell_of(neuron)
     conditions = _conditions(neuron, temperature), cell.supplies(), neuron.load, float(temperature)
-    content = FORMAT_VERSION, __version__, process.version(), conditions, cell.definitions, cell.library
+    circuit = cell.definitions.text, cell.library.text
+    content = FORMAT_VERSION, __version__, process.version(), conditions, *circuit
     return cache_folder() / f"neuron-{sha256(repr(content).encode()).hexdigest()[:32]}.npz"
 
 

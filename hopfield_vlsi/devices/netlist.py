@@ -1,8 +1,7 @@
 """The transistor-level netlist: self-contained, with the models that it needs written out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.settling import settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.spice import parts, pyspice
-from hopfield_vlsi.spice.netlist import Netlist, sections
+from hopfield_vlsi.spice.deck import Entry, Remark
+from hopfield_vlsi.spice.netlist import Netlist, sections, titled, written
 from hopfield_vlsi.spice.parts import CONTROL, Part
 from hopfield_vlsi.spice.raw import Plot
 
@@ -25,30 +25,17 @@ _EDGE = 1e-4
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MeasuredNetlist(Netlist):
-    """The circuit's voltages are counted from the node ``ref``. Switches load the start; there is no .ic."""
+    """The circuit's voltages are counted from the node ``ref``. Switches load the start; there is no .ic.
+
+    The usual pins of its `subcircuit` are followed by start0 .., reset and the rails.
+    """
 
     build: MeasuredBuild
     reltol: float = RELTOL
 
-    @cached_property
-    def text(self) -> str:
-        return sections(
-            self._heading(),
-            self._definitions(),
-            self._network(),
-            f"* Supplies, starting state and schedules\n{pyspice.parts_text(self._sources())}",
-            f"{self._temperature()}\n{self.analysis()}",
-            self._library(),
-            ".end",
-        )
-
-    def subcircuit(self) -> str:
-        """Return ``.subckt hopfield``, whose usual pins are followed by start0 .., reset and the rails."""
-        return sections(super().subcircuit().rstrip(), self._library())
-
     def to_pyspice(self) -> Any:
         """Return a PySpice ``Circuit`` with no analysis; the neuron's definitions are its ``raw_spice``."""
-        raw = sections(self._definitions(), self._temperature(), self._options(), self._library())
+        raw = written(self._definitions(), [self._temperature()], [self._options()], self._library())
         return pyspice.circuit(self._title(), (), self._elements(), raw, self._charges())
 
     def saved(self) -> list[str]:
@@ -57,8 +44,8 @@ class MeasuredNetlist(Netlist):
         neurons = [name.format(i) for i in range(self.circuit.size) for name in each]
         return [*neurons, *RAILS, "i(vdd)", "i(vss)"]
 
-    def initial_conditions(self) -> str:
-        return pyspice.parts_text(self._starts())
+    def initial_conditions(self) -> list[str]:
+        return pyspice.part_lines(self._starts())
 
     def analysis(self) -> str:
         names = self.saved()
@@ -131,7 +118,7 @@ class MeasuredNetlist(Netlist):
         for i, volts in enumerate(self.transient.initial_state(self.circuit.size)):
             yield Part(f"Vstart{i}", (f"start{i}", "ref"), float(volts))
 
-    def _definitions(self) -> str:
+    def _definitions(self) -> list[Entry]:
         pins, stage = f"u out nout start reset {' '.join(RAILS)} offset=0", "Voffset inp node {offset}"
         if self._controlled:
             threshold, (low, high) = f"({self.build.threshold:.9g})", self.build.model.inputs[[0, -1]]
@@ -143,15 +130,19 @@ class MeasuredNetlist(Netlist):
             *(f".subckt {_NEURON} {pins}", "Vsense u node 0", f"Xreset start node reset vss {SWITCH}", stage),
             *(f"Xamp inp out nout {' '.join(RAILS)} {AMPLIFIER}", ".ends"),
         ]
-        return "\n".join([*neuron, "", self.build.cell.definitions])
+        return sections(neuron, [self.build.cell.definitions])
 
-    def _heading(self) -> str:
-        return (
-            f"{super()._heading()}\n* These voltages, and those of start<i>, are counted from the node ref."
-        )
+    def _heading(self, *more: str) -> Remark:
+        return super()._heading("These voltages, and those of start<i>, are counted from the node ref.")
 
-    def _library(self) -> str:
-        return f"* Library: only the models, and their bins, that are in use\n{self.build.cell.library}"
+    def _test_bench(self) -> Iterator[Sequence[Entry]]:
+        yield titled("Supplies, starting state and schedules", pyspice.part_lines(self._sources()))
+        yield [self._temperature(), Remark(self.analysis())]
+        yield self._library()
+        yield [Remark(".end")]
+
+    def _library(self) -> list[Entry]:
+        return titled("Library: only the models, and their bins, that are in use", [self.build.cell.library])
 
 
 def _on_reference(given: Iterable[Part]) -> Iterator[Part]:

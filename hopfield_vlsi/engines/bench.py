@@ -127,11 +127,11 @@ class Bench:
         waves = integrate(self._system(noisy, self.design.transient.stop), rtol, dense=False).trajectory
         return self.build.scales.to_design(waves) if self.needs_parts else waves
 
-    def run_ngspice(self, timeout: float | None = None) -> Trajectory:
+    def run_ngspice(self) -> Trajectory:
         """Simulate the netlist; the result is in the design's units."""
         if self.stop > LONGEST_MOTION * self.design.model.time_constants.max():
             self.run_ode(_SCOUTING_RTOL)  # quick if the network settles, and refuses one that does not
-        plot = runner.run(self.netlist.text, self.stop, timeout)
+        plot = runner.run(self.netlist.text, self.stop)
         return self.build.scales.to_design(self.checked_for_rest(self.netlist.waveforms(plot)))
 
     def checked_for_rest(self, waves: Trajectory) -> Trajectory:

@@ -5,12 +5,6 @@ paste names into models of their own making, so a statement must also have a for
 """
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
-
-from hopfield_vlsi.errors import InputError
-
-Place = tuple[Path, int]
 
 STATEMENTS = {
     *(".subckt", ".ends", ".model", ".param", ".params", ".func", ".global", ".temp", ".options"),
@@ -73,20 +67,10 @@ def keyword(line: str) -> str:
     return (found[0] if found else line[:1]).lower()
 
 
-def check(lines: Sequence[str], places: Sequence[Place] = ()) -> None:
-    """Refuse the first line that is not allowed, by the place where it was read, if that is known."""
-    for index, line in enumerate(lines):
-        # Our own lines may be blank, and our long waveforms are wrapped.
-        if line and (reason := _objection(line.replace("\n+", " ") if line[0] in "VI" else line)):
-            raise refusal(places[index], reason) if places else InputError(f"{line[:60]!r}: {reason}")
-
-
-def refusal(place: Place, reason: str) -> InputError:
-    return InputError(f"{place[0]}, line {place[1]}: {reason}")
-
-
-def _objection(line: str) -> str | None:
+def objection(line: str) -> str | None:
     """Say why a statement, with its continuations joined, cannot be handed to ngspice."""
+    if line[0] in "VI":  # our own long waveforms are wrapped
+        line = line.replace("\n+", " ")
     kind = keyword(line)
     if stray := _STRAY.search(line):
         if stray[0] == "`":

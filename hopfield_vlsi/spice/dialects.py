@@ -1,11 +1,8 @@
 """Rewriting what schematic editors export into what ngspice reads as it was meant."""
 
 import re
-from dataclasses import replace
 
-from hopfield_vlsi.spice import allowed
-from hopfield_vlsi.spice.foreign import SafeDeck
-from hopfield_vlsi.spice.references import positional
+from hopfield_vlsi.spice.deck import Deck
 
 _SYMBOLS = str.maketrans({"\N{MICRO SIGN}": "u", "\N{GREEK SMALL LETTER MU}": "u"})
 _SYMBOLS |= dict.fromkeys(map(ord, "\N{SECTION SIGN}\N{OHM SIGN}\N{GREEK CAPITAL LETTER OMEGA}"), "")
@@ -20,14 +17,13 @@ _TABLE_CALL = re.compile(r"\btable\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+),([^(
 _PSPICE_ONLY = re.compile(r"\b(?:if\s*\(|limit\s*\([^,]*,[^,]*,|[vi]switch\b)", re.IGNORECASE)
 
 
-def translated(deck: SafeDeck) -> SafeDeck:
+def translated(deck: Deck) -> Deck:
     """Return the deck with KiCad's net names and LTspice's values and tables in ngspice's spelling."""
-    lines = [_statement(line) for line in deck.lines]
-    allowed.check(lines, deck.places)  # a word or a sign less can make another statement
-    return replace(deck, lines=lines + _top_cell(lines))
+    deck = deck.rewritten(_respelled)
+    return deck if any(deck.parts()) else Deck([deck, *_top_cell(deck)], deck.removed, deck.uic)
 
 
-def needs_pspice(deck: SafeDeck) -> bool:
+def needs_pspice(deck: Deck) -> bool:
     """Whether the deck uses functions or switches that ngspice has only in its PSpice mode."""
     return any(_PSPICE_ONLY.search(line) for line in deck.lines if not line.lower().startswith((".if", "r")))
 
@@ -39,22 +35,14 @@ def spelled(text: str) -> str:
     return _KICAD_NET.sub(r"\1-_\2_", text) if "-(" in text else text
 
 
-def _top_cell(lines: list[str]) -> list[str]:
+def _top_cell(deck: Deck) -> list[str]:
     """A netlist made for layout comparison is only subcircuits; call the last one that no other calls."""
-    cells, called, depth = [], set(), 0
-    for line in lines:
-        word = line[:7].lower()
-        if word[0] != "." and not depth:
-            return []
-        if word == ".subckt" and not depth:
-            cells.append(positional(line)[1:])
-        elif word[0] == "x":
-            called.add(positional(line)[-1])
-        depth += (word == ".subckt") - word.startswith(".ends")
-    return [" ".join(["xtop", *pins, name]) for name, *pins in cells if name not in called][-1:]
+    called = {scope.called(statement) for scope, statement in deck.walk() if statement.kind == "x"}
+    cells = [cell for cell in deck.subcircuits.values() if cell not in called]
+    return [" ".join(["xtop", *cell.pins, cell.name]).lower() for cell in cells[-1:]]
 
 
-def _statement(line: str) -> str:
+def _respelled(line: str) -> str:
     line = spelled(line)
     if "=" in line or line[-1] in "sS":
         line = _IDEAL_EXTRA.sub("", line)

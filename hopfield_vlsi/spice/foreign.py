@@ -6,7 +6,6 @@ ngspice never sees the files. It gets a copy with one statement a line, each of 
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from charset_normalizer import from_bytes
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.paths import is_present
 from hopfield_vlsi.spice import allowed
+from hopfield_vlsi.spice.deck import Deck, Statement, check
 from hopfield_vlsi.spice.references import check_references
 
 MAX_BYTES = 2**29
@@ -36,126 +36,99 @@ _UNPRINTABLE = re.compile(
 )
 
 
-@dataclass
-class SafeDeck:
-    """The `lines` that describe the circuit, one statement each, with every include written out.
-
-    `removed` names the kinds of statement that were left out; `uic` is whether the transient asked for it.
-    `places` holds the file and line number of each statement as it was read.
-    """
-
-    lines: list[str] = field(default_factory=list)
-    removed: set[str] = field(default_factory=set)
-    uic: bool = False
-    places: list[allowed.Place] = field(default_factory=list, repr=False, compare=False)
-
-    def text(self, ending: str) -> str:
-        """Return a deck for ngspice. The lines are checked again, as they may have been rewritten."""
-        allowed.check(self.lines)
-        return "\n".join(["* checked copy", *self.lines, ending, ".end\n"])
-
-    def with_analysis(self, analysis: str) -> str:
-        """Return a deck that ends in `analysis`, whose last line is its ``.tran``."""
-        return self.text(analysis + " uic" * self.uic)
-
-
-def read_deck(path: str | Path) -> SafeDeck:
+def read_deck(path: str | Path) -> Deck:
     """Read a whole netlist, whose first line is its title, and check its subcircuit calls and models."""
-    deck = _read(Path(path), None, titled=True)
-    if not any(line[0] != "." for line in deck.lines):
+    deck = _Reader().read(Path(path), None, titled=True)
+    if all(statement.text[0] == "." for _, statement in deck.walk()):
         raise InputError(f"{path} has no parts; give a SPICE netlist, whose first line is its title")
-    check_references(deck.lines, deck.places)
+    check_references(deck, str(path))
     return deck
 
 
-def read_library(path: str | Path, section: str | None = None) -> SafeDeck:
+def read_library(path: str | Path, section: str | None = None) -> Deck:
     """Read a file of subcircuits and models, or one ``.lib`` section of it."""
-    return _read(Path(path), section, titled=False)
-
-
-def _read(path: Path, section: str | None, titled: bool) -> SafeDeck:
-    reader = _Reader()
-    try:
-        reader.include(path, section, (), titled)
-    except OSError as error:
-        raise InputError(f"cannot read {str(error.filename)[:200]}: {error.strerror}") from None
-    allowed.check(reader.deck.lines, reader.deck.places)
-    return reader.deck
+    return _Reader().read(Path(path), section, titled=False)
 
 
 class _Reader:
+    """Writes out the includes, and keeps the statements that describe the circuit."""
+
     def __init__(self) -> None:
-        self.deck = SafeDeck()
+        self.kept, self.removed, self.uic = list[Statement](), set[str](), False
+        self.parents = list[tuple[Path, str | None]]()
         self.files = self.bytes = 0
 
-    def include(
-        self,
-        path: Path,
-        section: str | None,
-        parents: tuple[tuple[Path, str | None], ...],
-        titled: bool = False,
-    ) -> None:
+    def read(self, path: Path, section: str | None, titled: bool) -> Deck:
+        try:
+            self._include(path, section, titled)
+        except OSError as error:
+            raise InputError(f"cannot read {str(error.filename)[:200]}: {error.strerror}") from None
+        return Deck(map(check, self.kept), self.removed, self.uic)
+
+    def _include(self, path: Path, section: str | None, titled: bool = False) -> None:
         here = (Path(os.path.realpath(path)), section and section.lower())
-        if here in parents:
-            raise InputError("include cycle: " + " -> ".join(file.name for file, _ in (*parents, here)))
-        if len(parents) > MAX_DEPTH:
+        if here in self.parents:
+            raise InputError("include cycle: " + " -> ".join(file.name for file, _ in (*self.parents, here)))
+        if len(self.parents) > MAX_DEPTH:
             raise InputError(f"{path}: includes are nested more than {MAX_DEPTH} deep; flatten some")
-        kept = self._without_control(statements(self._text(path, parents), titled), path)
-        for number, line in _in_section(kept, section, path):
-            word = allowed.keyword(line)
-            if word == ".end" and titled:
+        statements = self._without_control(_statements(_decoded(self._content(path)), path, titled))
+        self.parents.append(here)
+        for statement in _in_section(statements, section, path):
+            kind = statement.kind
+            if kind == ".end" and titled:
                 break
-            if word.startswith(_INCLUDES):
-                file, inner = _target(path.parent, line)
+            if kind.startswith(_INCLUDES):
+                file, inner = _target(path.parent, statement.text)
                 if not _LTSPICE_LIBRARY.fullmatch(file.name) or is_present(file):
-                    self.include(file, inner, (*parents, here))
+                    self._include(file, inner)
             else:
-                self._keep(word, line, (path, number))
+                self._keep(kind, statement)
+        self.parents.pop()
 
-    def _keep(self, word: str, line: str, place: allowed.Place) -> None:
-        if word.startswith(".opt"):
-            if not (options := " ".join(_circuit_options(line, place))):
-                self.deck.removed.add(".options")
-                return
-            line = f".options {options}"
-        elif word in allowed.LEFT_OUT:
-            if word not in (".end", ".title"):
-                self.deck.removed.add(word)
-            self.deck.uic |= word == ".tran" and "uic" in line.lower().split()
-            return
-        self.deck.lines.append(line.rstrip("\\ \t"))
-        self.deck.places.append(place)
+    def _keep(self, kind: str, statement: Statement) -> None:
+        if kind.startswith(".opt"):
+            if options := " ".join(_circuit_options(statement)):
+                self.kept.append(statement._replace(text=f".options {options}"))
+            else:
+                self.removed.add(".options")
+        elif kind in allowed.LEFT_OUT:
+            self.removed |= {kind} - {".end", ".title"}
+            self.uic |= kind == ".tran" and "uic" in statement.text.lower().split()
+        else:
+            self.kept.append(statement)
 
-    def _text(self, path: Path, parents: tuple[tuple[Path, str | None], ...]) -> str:
+    def _content(self, path: Path) -> bytes:
         if not path.is_file():
             cause = "not a regular file" if is_present(path) else "no such file"
-            raise InputError(f"{path}: {cause}" + (f"; {parents[-1][0].name} includes it" if parents else ""))
+            includer = f"; {self.parents[-1][0].name} includes it" if self.parents else ""
+            raise InputError(f"{path}: {cause}{includer}")
         self.files += 1
         self.bytes += path.stat().st_size
         if self.files > MAX_FILES or self.bytes > MAX_BYTES:
             raise InputError(
                 f"{path}: a netlist may include {MAX_FILES:,} files and {MAX_BYTES >> 20} MiB in all"
             )
-        content = path.read_bytes()
-        # Only UTF-16 puts zero bytes in text.
-        encodings = [name for name in _ENCODINGS if ("16" in name) == (b"\0" in content[:100])]
-        readings = from_bytes(content, cp_isolation=encodings, threshold=inf)
-        return str(min(readings, key=lambda reading: encodings.index(reading.encoding), default=""))
+        return path.read_bytes()
 
-    def _without_control(
-        self, statements: Iterator[tuple[int, str]], path: Path
-    ) -> Iterator[tuple[int, str]]:
-        for number, line in statements:
-            if line[:8].lower() != ".control":
-                yield number, line
+    def _without_control(self, statements: Iterator[Statement]) -> Iterator[Statement]:
+        for statement in statements:
+            if statement.text[:8].lower() != ".control":
+                yield statement
                 continue
-            self.deck.removed.add(".control")
-            if not any(inner[:5].lower() == ".endc" for _, inner in statements):
-                raise allowed.refusal((path, number), ".control has no .endc")
+            self.removed.add(".control")
+            if not any(inner.text[:5].lower() == ".endc" for inner in statements):
+                raise statement.refusal(".control has no .endc")
 
 
-def statements(text: str, titled: bool) -> Iterator[tuple[int, str]]:
-    """Yield each statement with its line number, comments dropped and continuations joined."""
+def _decoded(content: bytes) -> str:
+    # Only UTF-16 puts zero bytes in text.
+    encodings = [name for name in _ENCODINGS if ("16" in name) == (b"\0" in content[:100])]
+    readings = from_bytes(content, cp_isolation=encodings, threshold=inf)
+    return str(min(readings, key=lambda reading: encodings.index(reading.encoding), default=""))
+
+
+def _statements(text: str, path: Path, titled: bool) -> Iterator[Statement]:
+    """Yield each statement, with comments dropped and continuations joined."""
     start, pieces, runs_on = 0, list[str](), False
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", _UNPRINTABLE.sub(" ", text)), 1):
         line = raw.strip()
@@ -165,16 +138,16 @@ def statements(text: str, titled: bool) -> Iterator[tuple[int, str]]:
         runs_on = line.endswith("\\\\") and line[0] not in "*$#;"
         comment = _COMMENT_AFTER_PATH if line[:4].lower() in _INCLUDES else _COMMENT
         line = comment.sub("", line[:-2] if runs_on else line).rstrip()
-        if not line or line[0] in "*$#":
+        if not line.strip("\\ \t") or line[0] in "*$#":
             continue
         if line[0] == "+" and pieces:
             pieces.append(line[1:])
             continue
         if pieces:
-            yield start, " ".join(pieces)
+            yield Statement(" ".join(pieces).rstrip("\\ \t"), path, start)
         start, pieces = number, [line]
     if pieces:
-        yield start, " ".join(pieces)
+        yield Statement(" ".join(pieces).rstrip("\\ \t"), path, start)
 
 
 def _is_title(first_line: str) -> bool:
@@ -183,14 +156,14 @@ def _is_title(first_line: str) -> bool:
     return word not in allowed.STATEMENTS and not word.startswith((*_INCLUDES, ".control", ".opt"))
 
 
-def _circuit_options(line: str, place: allowed.Place) -> Iterator[str]:
+def _circuit_options(statement: Statement) -> Iterator[str]:
     """Yield the options that describe the circuit. One whose value is text may name a file or a program."""
-    for option in _OPTION.finditer(line, len(allowed.keyword(line))):
+    for option in _OPTION.finditer(statement.text, len(statement.kind)):
         name, value = option[1].lower(), option[2]
         if value is not None and name in allowed.OPTIONS:
             yield option[0]
         elif value and name not in allowed.WORD_OPTIONS and not _QUANTITY.fullmatch(value):
-            raise allowed.refusal(place, f"the option {name[:40]!r} is not allowed to hold text; remove it")
+            raise statement.refusal(f"the option {name[:40]!r} is not allowed to hold text; remove it")
 
 
 def _target(folder: Path, line: str) -> tuple[Path, str | None]:
@@ -205,12 +178,11 @@ def _arguments(line: str) -> list[str]:
     return ["".join(groups) for groups in _ARGUMENT.findall(line)[1:]]
 
 
-def _in_section(
-    statements: Iterator[tuple[int, str]], wanted: str | None, path: Path
-) -> Iterator[tuple[int, str]]:
+def _in_section(statements: Iterator[Statement], wanted: str | None, path: Path) -> Iterator[Statement]:
     """Yield the statements of one ``.lib`` section, or those outside every section."""
     current, seen = None, []
-    for number, line in statements:
+    for statement in statements:
+        line = statement.text
         arguments = _arguments(line) if line[:4].lower() == ".lib" else []
         # With one argument it opens a section, unless that is a file, as LTspice and PSpice write it.
         if len(arguments) == 1 and not Path(arguments[0]).suffix:
@@ -219,6 +191,6 @@ def _in_section(
         elif line[:5].lower() == ".endl":
             current = None
         elif current == (wanted and wanted.lower()):
-            yield number, line
+            yield statement
     if wanted and wanted.lower() not in seen:
         raise InputError(f"{path} has no .lib section {wanted!r}; it has {', '.join(seen) or 'none'}")

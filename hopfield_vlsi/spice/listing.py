@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.spice import process, runner
-from hopfield_vlsi.spice.foreign import SafeDeck
-from hopfield_vlsi.spice.references import model_names, positional
+from hopfield_vlsi.spice.deck import PARAMETERS, Deck
+from hopfield_vlsi.spice.references import model_names
 
 GROUND = "0"
 _CONTROL = ".control\nlisting e > flat.txt\nquit\n.endc"
@@ -53,10 +53,10 @@ class Listing(NamedTuple):
     elements: list[Element]
 
 
-def flatten(deck: SafeDeck, pspice: bool = False) -> Listing:
+def flatten(deck: Deck, pspice: bool = False) -> Listing:
     """A deck that ngspice cannot read is bad input."""
     process.executable()
-    text = deck.text(_CONTROL)
+    text = deck.checked(_CONTROL)
     try:
         with runner.finished_run(text, pspice=pspice) as folder:
             listing = folder / "flat.txt"
@@ -86,7 +86,7 @@ def numeric_settings(text: str) -> dict[str, float]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _temperature(deck: SafeDeck) -> tuple[float, float]:
+def _temperature(deck: Deck) -> tuple[float, float]:
     """The circuit's temperature and the one at which its values hold, in Celsius."""
     stated = " ".join(line.lower() for line in deck.lines if line[:5].lower() in (".temp", ".opti"))
     found = {key: number(word) for key, word in re.findall(r"\b(temp|tnom)[\s=]+(\S+)", stated)}
@@ -111,7 +111,7 @@ def _two_terminal(line: str, models: dict[str, str], celsius: tuple[float, float
     nodes, rest = tuple(words[:2]), words[2:]
     if len(rest) == 1 and (value := number(rest[0])):
         return Element(name, nodes, value)
-    bare = positional(line)[3:]
+    bare = PARAMETERS.split(line.lower(), maxsplit=1)[0].split()[3:]
     model = next((models[word] for word in bare if word in models), "")
     # Of several multipliers on one line, ngspice keeps the last.
     known = numeric_settings(f"{model} {' '.join(rest)}")

@@ -1,6 +1,6 @@
 """The netlist that users get: a standalone, deterministic deck."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -13,6 +13,7 @@ from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.spice import parts, pyspice, runner
 from hopfield_vlsi.spice.amplifiers import subcircuits
+from hopfield_vlsi.spice.deck import Bulk, Deck, Entry, Remark
 from hopfield_vlsi.spice.parts import DIGITS, Part
 from hopfield_vlsi.spice.raw import Plot
 
@@ -46,17 +47,13 @@ class Netlist(Shown):
     def __str__(self) -> str:
         return self.text
 
-    @cached_property
+    @property
     def text(self) -> str:
-        stimuli = pyspice.parts_text(parts.stimuli(self.circuit, self.transient))
-        return sections(
-            self._heading(),
-            self._definitions(),
-            self._network(),
-            stimuli and f"* Schedules and noise\n{stimuli}",
-            f"* Starting state\n{self.initial_conditions()}",
-            f"{self.analysis()}\n.end",
-        )
+        return self.deck.text + "\n"
+
+    @cached_property
+    def deck(self) -> Deck:
+        return Deck(sections([self._heading()], self._definitions(), self._network(), *self._test_bench()))
 
     @property
     def stop(self) -> float:
@@ -68,13 +65,13 @@ class Netlist(Shown):
         """Return the whole network as ``.subckt hopfield``, with pins u0 .., v0 .. and any gain control."""
         pins = self._pins()
         header = "\n+ ".join(" ".join(pins[k : k + 16]) for k in range(0, len(pins), 16))
-        body = f".subckt hopfield {header}\n{self._network()}\n.ends hopfield"
-        return sections(self._heading(), self._definitions(), body)
+        body = [f".subckt hopfield {header}", *self._network(), ".ends hopfield"]
+        return written([self._heading()], self._definitions(), body, self._library())
 
     def to_pyspice(self) -> Any:
         """Return a PySpice ``Circuit`` with the deck's elements, start and tolerances, and no analysis."""
         definitions = subcircuits(self.circuit, self._controlled)
-        raw = sections(self.initial_conditions(), self._options())
+        raw = written(self.initial_conditions(), [self._options()])
         # With uic, .ic gives an integrator's capacitor no charge.
         charged = self._charges() if self.circuit.topology == "virtual-ground" else {}
         return pyspice.circuit(self._title(), definitions, self._elements(), raw, charged)
@@ -94,7 +91,7 @@ class Netlist(Shown):
             raise SimulatorError(f"ngspice did not start neuron {i} where the netlist says")
         return waves
 
-    def initial_conditions(self) -> str:
+    def initial_conditions(self) -> list[str]:
         """An op-amp's output cannot be forced, so an integrator starts through the nodes that drive it."""
         amplifier, lines = self.circuit.amplifier, []
         for i, u in enumerate(self.transient.initial_state(self.circuit.size).tolist()):
@@ -104,7 +101,7 @@ class Netlist(Shown):
                 if amplifier.bandwidth:
                     held[f"xo{i}.amp"] = u
             lines.append(".ic " + " ".join(f"v({node})={volts:.{DIGITS}g}" for node, volts in held.items()))
-        return "\n".join(lines)
+        return lines
 
     def analysis(self) -> str:
         """The first number of ``.tran`` sets ngspice's first step, which nothing else checks."""
@@ -145,31 +142,51 @@ class Netlist(Shown):
         name = "".join(c if c.isascii() and c.isprintable() else "?" for c in self.name[:_TITLE_LENGTH])
         return "Hopfield network: " + name.replace("\\", "/")
 
-    def _heading(self) -> str:
+    def _heading(self, *more: str) -> Remark:
         lines = [
             self._title(),
             f"{self.circuit.size} neurons on the {self.circuit.topology} topology, in SI units.",
             "Neuron i has its state on u<i>, its output on v<i> and the inverse of that on vn<i>.",
             *self.notes,
+            *more,
         ]
-        return "\n".join(f"* {line}" for line in lines)
+        return Remark("\n".join(f"* {line}" for line in lines))
 
-    def _definitions(self) -> str:
-        return "\n\n".join(map(pyspice.subcircuit_text, subcircuits(self.circuit, self._controlled)))
+    def _definitions(self) -> list[Entry]:
+        return sections(*map(pyspice.subcircuit_lines, subcircuits(self.circuit, self._controlled)))
 
-    def _network(self) -> str:
+    def _network(self) -> list[Entry]:
         synapses, wires = _plain(parts.synapses(self.circuit)), _plain(parts.wires(self.circuit))
         return sections(
-            "* Neurons\n" + pyspice.parts_text(self._neurons()),
-            synapses and f"* Synapses: R<i>_<j> runs from neuron j into neuron i\n{synapses}",
-            wires and f"* Crossbar wires\n{wires}",
-        ).rstrip()
+            titled("Neurons", pyspice.part_lines(self._neurons())),
+            titled("Synapses: R<i>_<j> runs from neuron j into neuron i", synapses),
+            titled("Crossbar wires", wires),
+        )
+
+    def _test_bench(self) -> Iterator[Sequence[Entry]]:
+        yield titled("Schedules and noise", pyspice.part_lines(parts.stimuli(self.circuit, self.transient)))
+        yield titled("Starting state", self.initial_conditions())
+        yield [Remark(f"{self.analysis()}\n.end")]
+
+    def _library(self) -> list[Entry]:
+        return []
 
 
-def _plain(two_terminal: Iterable[Part]) -> str:
+def _plain(two_terminal: Iterable[Part]) -> list[Bulk]:
     """The lines that PySpice would print, without its cost per element: there can be millions."""
-    return "\n".join([f"{name} {a} {b} {value:.{DIGITS}g}" for name, (a, b), value, _ in two_terminal])
+    text = "\n".join([f"{name} {a} {b} {value:.{DIGITS}g}" for name, (a, b), value, _ in two_terminal])
+    return [Bulk(text)] if text else []
 
 
-def sections(*sections: str) -> str:
-    return "\n\n".join(filter(None, sections)) + "\n"
+def titled(title: str, entries: Sequence[Entry]) -> list[Entry]:
+    """Put a comment above the entries, if there are any."""
+    return [Remark(f"* {title}"), *entries] if entries else []
+
+
+def sections(*sections: Sequence[Entry]) -> list[Entry]:
+    """Join the sections that are not empty, with a blank line between them."""
+    return [entry for section in sections if section for entry in (Remark(""), *section)][1:]
+
+
+def written(*given: Sequence[Entry]) -> str:
+    return Deck(sections(*given)).text + "\n"

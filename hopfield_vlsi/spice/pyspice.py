@@ -24,12 +24,12 @@ def circuit(
     return built
 
 
-def subcircuit_text(definition: Subcircuit) -> str:
-    return _text(_subcircuit(definition))
+def subcircuit_lines(definition: Subcircuit) -> list[str]:
+    return [line.rstrip() for line in str(_subcircuit(definition)).splitlines() if line]
 
 
-def parts_text(parts: Iterable[Part]) -> str:
-    return _text(_filled(Netlist(), parts))
+def part_lines(parts: Iterable[Part]) -> list[str]:
+    return [str(element).rstrip() for element in _filled(Netlist(), parts).elements]
 
 
 def _subcircuit(definition: Subcircuit) -> Any:
@@ -49,7 +49,3 @@ def _filled(netlist: Any, parts: Iterable[Part]) -> Any:
         else:
             getattr(netlist, "VCVS" if kind == "E" else kind)(label, *nodes, value)
     return netlist
-
-
-def _text(netlist: Any) -> str:
-    return "\n".join(line.rstrip() for line in str(netlist).splitlines() if line)

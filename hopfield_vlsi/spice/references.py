@@ -1,90 +1,90 @@
-"""Checking that a deck's subcircuits and models exist. Some ngspice versions run on without them."""
+"""What a deck's parts refer to: that it exists, and which definitions of a library that takes."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.spice import allowed
+from hopfield_vlsi.spice.deck import MAX_NESTING, Deck, Statement, Subcircuit
 
 MAX_PARTS = 20_000_000
-MAX_NESTING = 100
 _NEEDS_MODEL = "dqmjzsw"
-_FIRST_PARAMETER = re.compile(r"\s(?:params:|[^\s=]+\s*=)")
+_NAME = re.compile(r"[^\s=(){}',]+")
+_ASSIGNED = re.compile(r"(\w+)\s*=")
+_ALWAYS_NEEDED = (".options", ".global", ".if", ".elseif", ".else", ".endif")
 
 
-@dataclass
-class _Scope:
-    """The top level, or the body of one ``.subckt``. `uses` are the lines that name a subcircuit or model."""
-
-    parent: _Scope | None = None
-    pins: int = 0
-    parts: int = 0
-    uses: list[int] = field(default_factory=list)
-    subcircuits: dict[str, _Scope] = field(default_factory=dict)
-    flat_parts: int | None = None
-
-    def find(self, name: str) -> _Scope | None:
-        return self.subcircuits.get(name) or (self.parent.find(name) if self.parent else None)
+def model_names(lines: Iterable[str]) -> set[str]:
+    return {name for line in lines if line[:6].lower() == ".model" for name in _defined(Statement(line))}
 
 
-def positional(line: str) -> list[str]:
-    """Return the words before a statement's first ``name=value``, in lower case."""
-    return _FIRST_PARAMETER.split(line.lower(), maxsplit=1)[0].split()
+def check_references(deck: Deck, title: str) -> None:
+    """Refuse a missing subcircuit or model, a wrong pin count, or recursion, in the parts that are used.
+
+    Some ngspice versions run on without them.
+    """
+    models, sizes = model_names(deck.lines), dict[Deck, int]()
+
+    def flat_size(scope: Deck, callers: tuple[Deck, ...]) -> int:
+        size = conditions = 0
+        for item in scope.body():
+            kind = item.kind
+            conditions += (kind == ".if") - (kind == ".endif")
+            size += kind[0] != "."
+            if conditions or isinstance(item, Subcircuit):
+                continue
+            if kind == ".ends" and scope is deck:
+                raise item.refusal(".ends has no .subckt before it")
+            if kind in _NEEDS_MODEL and models.isdisjoint(map(str.lower, item.words[1:])):
+                raise _lacking(item, "model", "add its .model, or include its library")
+            if kind == "x":
+                if (called := _called(item, scope, callers)) not in sizes:
+                    sizes[called] = flat_size(called, (*callers, called))
+                size += sizes[called]
+        return size
+
+    if (parts := flat_size(deck, ())) > MAX_PARTS:
+        raise InputError(f"{title} flattens to {parts:,} parts and the limit is {MAX_PARTS:,}")
 
 
-def model_names(lines: Sequence[str]) -> set[str]:
-    """A binned model ``nch.3`` is used as ``nch``."""
-    names = {line.split()[1].lower() for line in lines if line[:6].lower() == ".model"}
-    return names | {re.sub(r"\.\d+$", "", name) for name in names}
+def _called(instance: Statement, scope: Deck, callers: tuple[Deck, ...]) -> Subcircuit:
+    if (called := scope.called(instance)) is None:
+        raise _lacking(instance, "subcircuit", "add its .subckt, or include it")
+    name, pins = called.name.lower(), len(instance.words) - 2
+    if pins != len(called.pins):
+        raise instance.refusal(f"{instance.name} connects {pins} pins, and {name} has {len(called.pins)}")
+    if called in callers or len(callers) >= MAX_NESTING:
+        raise instance.refusal(f"{name} contains itself, or is nested over {MAX_NESTING} deep")
+    return called
 
 
-def check_references(lines: Sequence[str], places: Sequence[allowed.Place]) -> None:
-    """Refuse a missing subcircuit or model, a wrong pin count, or recursion, in the parts that are used."""
-    models = model_names(lines)
+def _lacking(part: Statement, what: str, remedy: str) -> InputError:
+    return part.refusal(f"{part.name} needs a {what} {part.words[-1].lower()!r}; {remedy}")
 
-    def refusal(index: int, message: str) -> InputError:
-        return allowed.refusal(places[index], message)
 
-    def count_parts(scope: _Scope, callers: tuple[_Scope, ...]) -> int:
-        if scope.flat_parts is None:
-            scope.flat_parts = scope.parts + sum(follow(k, scope, (*callers, scope)) for k in scope.uses)
-        return scope.flat_parts
+def needed_by(users: str, library: Deck) -> Deck:
+    """Keep a library's settings, and the definitions that the text `users` refers to, directly or not."""
+    items, definers = list(library.body()), defaultdict(list)
+    for k, item in enumerate(items):
+        for name in _defined(item):
+            definers[name].append(k)
+    kept = {k for k, item in enumerate(items) if item.kind in _ALWAYS_NEEDED}
+    pending = [users, *(items[k].text for k in kept)]
+    while pending:
+        words = set(_NAME.findall(pending.pop().lower()))
+        names = words | set(re.findall(r"\w+", " ".join(words)))
+        found = {k for name in names & definers.keys() for k in definers[name]} - kept
+        kept |= found
+        pending += [items[k].text for k in found]
+    return Deck(items[k] for k in sorted(kept))
 
-    def follow(index: int, scope: _Scope, callers: tuple[_Scope, ...]) -> int:
-        name, *words = positional(lines[index])
-        wanted = words[-1] if words else ""
-        if name[0] != "x":
-            if models.isdisjoint(words):
-                raise refusal(
-                    index, f"{name} needs a model {wanted!r}; add its .model, or include its library"
-                )
-            return 0
-        if (called := scope.find(wanted)) is None:
-            raise refusal(index, f"{name} needs a subcircuit {wanted!r}; add its .subckt, or include it")
-        if called.pins != len(words) - 1:
-            raise refusal(index, f"{name} connects {len(words) - 1} pins, and {wanted} has {called.pins}")
-        if any(called is caller for caller in callers) or len(callers) > MAX_NESTING:
-            raise refusal(index, f"{wanted} contains itself, or is nested over {MAX_NESTING} deep")
-        return count_parts(called, callers)
 
-    top = scope = _Scope()
-    conditional = 0
-    for index, line in enumerate(lines):
-        word = line[:7].lower()
-        conditional += word.startswith(".if") - word.startswith(".endif")
-        if word == ".subckt":
-            _, *words = positional(line)
-            scope = scope.subcircuits.setdefault("".join(words[:1]), _Scope(scope, len(words) - 1))
-        elif word.startswith(".ends"):
-            if scope.parent is None:
-                raise refusal(index, ".ends has no .subckt before it")
-            scope = scope.parent
-        elif word[0] != ".":
-            scope.parts += 1
-            if word[0] in "x" + _NEEDS_MODEL and not conditional:
-                scope.uses.append(index)
-    if scope is not top:
-        raise refusal(-1, "a .subckt is still open at the end of the netlist; close it with .ends")
-    if (parts := count_parts(top, ())) > MAX_PARTS:
-        raise InputError(f"{places[0][0]} flattens to {parts:,} parts and the limit is {MAX_PARTS:,}")
+def _defined(item: Statement | Subcircuit) -> list[str]:
+    """The names, in lower case, by which others use it. A binned model ``nch.3`` is used as ``nch``."""
+    if isinstance(item, Subcircuit):
+        return [item.name.lower()]
+    if item.kind in (".param", ".params"):
+        return _ASSIGNED.findall(item.text.lower())
+    if item.kind in (".model", ".func") and (found := _NAME.search(item.text, len(item.kind))):
+        return [found[0].lower(), re.sub(r"\.\d+$", "", found[0].lower())]
+    return []

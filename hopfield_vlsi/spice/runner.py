@@ -24,9 +24,7 @@ _COMPLAINT = re.compile(
 
 
 @contextmanager
-def finished_run(
-    deck: str, *arguments: str, timeout: float | None = None, pspice: bool = False
-) -> Iterator[Path]:
+def finished_run(deck: str, *arguments: str, pspice: bool = False) -> Iterator[Path]:
     """Run `deck` in a fresh folder and yield the folder. Failures, the caller's too, quote ngspice's log."""
     # Reading a deck and ordering its matrix write nothing, and take longer the longer it is.
     patience = PATIENCE + 5e-3 * deck.count("\n")
@@ -37,7 +35,7 @@ def finished_run(
             folder = place.folder
             (folder / "deck.cir").write_text(deck, encoding="utf-8")
             try:
-                process.supervise(command, place, patience, timeout or current_timeout())
+                process.supervise(command, place, patience, current_timeout())
                 yield folder
             except SimulatorTimeoutError:
                 raise
@@ -63,9 +61,9 @@ def _complaints(folder: Path) -> list[str]:
     return [line[:200] for line in dict.fromkeys(lines)][:2]
 
 
-def run(deck: str, stop: float | None = None, timeout: float | None = None, pspice: bool = False) -> Plot:
+def run(deck: str, stop: float | None = None, *, pspice: bool = False) -> Plot:
     """Run a deck with one analysis. With `stop` it must be a transient that gets there."""
-    with finished_run(deck, "-r", "out.raw", timeout=timeout, pspice=pspice) as folder:
+    with finished_run(deck, "-r", "out.raw", pspice=pspice) as folder:
         plot = read_plot(folder / "out.raw")
         if stop is not None:
             t = plot.sweep

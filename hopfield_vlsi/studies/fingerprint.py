@@ -48,7 +48,11 @@ def _parts(value: Any) -> list[Any]:
         return [matrix.shape, matrix.data, matrix.indices, matrix.indptr]
     if isinstance(value, Neuron):
         cell = cell_of(value)  # holds what its files include, too
-        return [*(getattr(value, key.name) for key in fields(value)), cell.definitions, cell.library]
+        return [
+            *(getattr(value, key.name) for key in fields(value)),
+            cell.definitions.text,
+            cell.library.text,
+        ]
     if is_dataclass(value):
         names = [key.name for key in fields(value) if key.repr]
     else:

@@ -12,7 +12,7 @@ from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.ode.integrate import Integration, integrate
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
-from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.verification.finding import LISTED, Finding
 from hopfield_vlsi.verification.local import LocalCheck, check_locally, node_voltages
@@ -22,7 +22,7 @@ from hopfield_vlsi.verification.wiring import Wiring, compare_wiring, merged
 Method = Literal["closed-loop", "open-loop"]
 
 
-def deck_text(netlist: Netlist, edited: SafeDeck | None) -> str:
+def deck_text(netlist: Netlist, edited: Deck | None) -> str:
     return edited.with_analysis(netlist.analysis()) if edited else netlist.text
 
 
@@ -34,8 +34,8 @@ def start_findings(neurons: Array, found: Array, wanted: Array) -> list[Finding]
 
 
 def scrambled[AnyNetlist: Netlist](
-    netlist: AnyNetlist, edited: SafeDeck | None, start: str
-) -> tuple[AnyNetlist, SafeDeck | None]:
+    netlist: AnyNetlist, edited: Deck | None, start: str
+) -> tuple[AnyNetlist, Deck | None]:
     """Return the decks with a start at which no two neurons are alike; its lines begin with `start`."""
     circuit = netlist.circuit
     spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain - circuit.offset
@@ -43,7 +43,7 @@ def scrambled[AnyNetlist: Netlist](
     netlist = replace(netlist, transient=replace(netlist.transient, initial=spread))
     if edited:
         kept = [line for line in edited.lines if not line.lower().startswith(start)]
-        edited = replace(edited, lines=kept + netlist.initial_conditions().splitlines(), uic=False)
+        edited = Deck([*kept, *netlist.initial_conditions()])
     return netlist, edited
 
 
@@ -68,9 +68,8 @@ class Experiment:
 
     system: PartsSystem
     netlist: Netlist
-    edited: SafeDeck | None
+    edited: Deck | None
     method: Method
-    timeout: float | None = None
 
     @property
     def deck(self) -> str:
@@ -92,11 +91,11 @@ class Experiment:
     def _simulate(self, ode: Integration | None = None) -> tuple[Trajectory, LocalCheck]:
         system, netlist = self.system, self.netlist
         if self.method == "open-loop":
-            return run_open_loop(system, ode or integrate(system), netlist, self.edited, self.timeout)
+            return run_open_loop(system, ode or integrate(system), netlist, self.edited)
         if system.model.wires.resistance and system.model.wires.capacitance:
             # The ODE may lump the wires' capacitance, but the local check is exact.
             system = PartsSystem(equations_of(system.model, lumped=False), system.transient)
-        plot = runner.run(self.deck, netlist.stop, self.timeout)
+        plot = runner.run(self.deck, netlist.stop)
         if not self.edited:  # our own deck lacks a node only if the simulator failed
             plot.vectors(system.equations.mesh.names)
         local = check_locally(system, plot.sweep, node_voltages(plot, system), netlist.reltol)

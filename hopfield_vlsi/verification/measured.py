@@ -13,7 +13,7 @@ from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.spice import runner
-from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.raw import Plot
 from hopfield_vlsi.verification.evidence import deck_text, disambiguated, scrambled, start_findings
 from hopfield_vlsi.verification.finding import LISTED, Finding
@@ -29,14 +29,14 @@ _TIGHT_RELTOL = 3e-6
 
 
 def verify_measured(
-    signoff: SignOff, system: MeasuredSystem, edited: SafeDeck | None, notes: list[str], timeout: float | None
+    signoff: SignOff, system: MeasuredSystem, edited: Deck | None, notes: list[str]
 ) -> Verification:
     netlist = signoff.bench.netlist
     assert isinstance(netlist, MeasuredNetlist)
-    result = _compare(signoff, system, netlist, edited, timeout)
+    result = _compare(signoff, system, netlist, edited)
     if not result.findings and result.max_error > LEAST_ALLOWANCE / 2:
         with runner.if_ngspice_can():  # too tight for ngspice: the first run stands
-            result = _compare(signoff, system, replace(netlist, reltol=_TIGHT_RELTOL), edited, timeout)
+            result = _compare(signoff, system, replace(netlist, reltol=_TIGHT_RELTOL), edited)
     return replace(result, notes=notes)
 
 
@@ -44,16 +44,15 @@ def _compare(
     signoff: SignOff,
     system: MeasuredSystem,
     netlist: MeasuredNetlist,
-    edited: SafeDeck | None,
-    timeout: float | None,
+    edited: Deck | None,
 ) -> Verification:
     ode = signoff.ode
-    plot, measured = _run(netlist, edited, timeout), system.build.model_error
+    plot, measured = _run(netlist, edited), system.build.model_error
     allowed, spice = max(LEAST_ALLOWANCE, _NETWORK_MARGIN * measured), netlist.waveforms(plot)
 
     def ask_again() -> list[Finding]:
         other, deck = scrambled(netlist, edited, "vstart")
-        return _check_nodes(system, other, _run(other, deck, timeout)).findings
+        return _check_nodes(system, other, _run(other, deck)).findings
 
     nodes = _check_nodes(system, netlist, plot)
     findings = disambiguated(nodes.findings, ask_again, thorough=edited is not None)
@@ -78,8 +77,8 @@ def _compare(
     )
 
 
-def _run(netlist: MeasuredNetlist, edited: SafeDeck | None, timeout: float | None) -> Plot:
-    plot = runner.run(deck_text(netlist, edited), netlist.stop, timeout)
+def _run(netlist: MeasuredNetlist, edited: Deck | None) -> Plot:
+    plot = runner.run(deck_text(netlist, edited), netlist.stop)
     for name in [name for name in netlist.saved() if edited and not plot.has([name])][:1]:
         raise foreign_deck(name)
     return netlist.released(plot)

@@ -17,8 +17,8 @@ from hopfield_vlsi.model.workers import Workers
 from hopfield_vlsi.ode.integrate import Integration
 from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.spice import runner
-from hopfield_vlsi.spice.blocks import RowIndex, even_blocks, own_deck
-from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.blocks import RowIndex, even_blocks
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.spice.parts import waveform
 from hopfield_vlsi.verification.local import Cut, LocalCheck, check_locally
@@ -31,12 +31,11 @@ _RELTOL = 1e-4  # no feedback magnifies the error, and the knots keep the steps 
 
 
 def run_open_loop(
-    system: PartsSystem, ode: Integration, netlist: Netlist, edited: SafeDeck | None, timeout: float | None
+    system: PartsSystem, ode: Integration, netlist: Netlist, edited: Deck | None
 ) -> tuple[Trajectory, LocalCheck]:
     """A netlist with a tighter reltol gets as many more knots as it would have got steps."""
     circuit, mesh = system.model, system.equations.mesh
-    deck = edited or own_deck(netlist)
-    index = RowIndex(deck.lines, circuit.size)
+    index = RowIndex(edited or netlist.deck, circuit.size)
     knots = _knots(system, ode, np.cbrt(RELTOL / netlist.reltol))
     planned = _planned_voltages(system, ode, knots)
     inputs = [waveform(knots, u, digits=9) for u in planned[:, mesh.state].T]
@@ -48,8 +47,7 @@ def run_open_loop(
             f"Irest_{mesh.names[pin]} {mesh.names[pin]} 0 {waveform(knots, amperes)}"
             for pin, amperes in zip(pins, drawn, strict=True)
         ]
-        lines = index.block(rows, inputs) + loads
-        plot = runner.run(replace(deck, lines=lines).with_analysis(analysis), netlist.stop, timeout)
+        plot = runner.run(index.block(rows, inputs, loads).with_analysis(analysis), netlist.stop)
         volts = np.nan_to_num(plot.available(mesh.names))
         heard = plot.vectors(f"in{i}" if i in rows else f"u{i}" for i in range(circuit.size))
         # The rows left out are in the design's equations but not in the block, which has their stand-ins.

@@ -23,7 +23,8 @@ from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.blocks import can_open
-from hopfield_vlsi.spice.foreign import SafeDeck, read_deck
+from hopfield_vlsi.spice.deck import Deck
+from hopfield_vlsi.spice.foreign import read_deck
 from hopfield_vlsi.spice.netlist import RELTOL
 from hopfield_vlsi.verification.evidence import Experiment, Method
 from hopfield_vlsi.verification.finding import LISTED, Finding
@@ -83,7 +84,7 @@ def verify(
     if edited and edited.removed:
         notes.append(f"checked a copy of the netlist without its {', '.join(sorted(edited.removed))}")
     if isinstance(system := model.system, MeasuredSystem):
-        return replace(verify_measured(model, system, edited, notes, timeout), demand=demand)
+        return replace(verify_measured(model, system, edited, notes), demand=demand)
     weights = _weights_system(bench)
     # Ideal hardware must follow the weights themselves, not only its own parts.
     # With the loop open the rows are driven by one ODE, and a second could only measure its sensitivity.
@@ -91,7 +92,7 @@ def verify(
 
     def compare(reltol: float, klu: bool) -> Verification:
         deck = replace(bench.netlist, reltol=reltol, klu=klu)
-        experiment = Experiment(system, deck, edited, method, timeout)
+        experiment = Experiment(system, deck, edited, method)
         (spice, local), scales = experiment.run(model.ode), bench.build.scales
         ode = model.ode.at(spice.t)
         offset = bench.build.ideal.offset
@@ -147,7 +148,7 @@ def _tighter_tolerance(result: Verification) -> float | None:
     return float(f"{RELTOL / steps**3:.1g}") if worthwhile else None
 
 
-def _method(bench: Bench, edited: SafeDeck | None, asked: str) -> Method:
+def _method(bench: Bench, edited: Deck | None, asked: str) -> Method:
     if asked not in ("auto", *AGREEMENT):
         raise unknown("method", asked, ("auto", *AGREEMENT))
     circuit = bench.circuit
@@ -155,7 +156,7 @@ def _method(bench: Bench, edited: SafeDeck | None, asked: str) -> Method:
     if asked == "open-loop" and coupling:
         raise UnsupportedError(f"{coupling} couples the rows, so the loop cannot be opened; use closed-loop")
     large = circuit.conductance.nnz >= OPEN_LOOP_SYNAPSES and not coupling
-    if asked == "auto" and large and (edited is None or can_open(edited.lines, circuit.size)):
+    if asked == "auto" and large and (edited is None or can_open(edited, circuit.size)):
         return "open-loop"
     return "open-loop" if asked == "open-loop" else "closed-loop"
 

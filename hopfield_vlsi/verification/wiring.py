@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.spice.blocks import own_deck
 from hopfield_vlsi.spice.branches import Branch, Graph, reduced
-from hopfield_vlsi.spice.foreign import SafeDeck
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.listing import GROUND, Element, flatten
 from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.verification.diagnosis import resistor_change
@@ -40,10 +39,10 @@ class _Difference(NamedTuple):
         return self.found.admittance - self.designed.admittance
 
 
-def compare_wiring(netlist: Netlist, edited: SafeDeck) -> Wiring:
+def compare_wiring(netlist: Netlist, edited: Deck) -> Wiring:
     """Compare what joins each pair of the design's nodes. Parts in series or in parallel count as one."""
     circuit = netlist.circuit
-    ours, theirs = flatten(own_deck(netlist)).elements, flatten(edited).elements
+    ours, theirs = flatten(netlist.deck).elements, flatten(edited).elements
     nodes = {GROUND, *(node for part in ours for node in part.nodes if "." not in node)}
     least = {"r": (circuit.capacitance / circuit.time_constants).min(), "c": circuit.capacitance.min()}
     findings, whole = list[Finding](), True

@@ -6,11 +6,12 @@ import pytest
 
 from hopfield_vlsi.devices.cell import cell_of
 from hopfield_vlsi.devices.characterize import characterize
-from hopfield_vlsi.devices.library import needed_by
+from hopfield_vlsi.devices.library import used_part
 from hopfield_vlsi.engines.bench import netlist
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.spice import process
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.raw import read_plot
 from hopfield_vlsi.verification.verify import verify
 
@@ -144,5 +145,5 @@ def test_only_what_is_used_is_kept():
     used = [".options scale=1u", ".param a=1", ".param b={2*a}", ".model n.1 nmos vto={b}"]
     used += [".subckt cell x", "M1 x x 0 0 n", ".ends"]
     unused = [".param c=3", ".model p pmos", "V1 x 0 1", ".temp 80", ".subckt spare x", "R1 x 0 {c}", ".ends"]
-    assert needed_by(["X1 y CELL"], unused + used) == used
-    assert needed_by([], [".options temp=80 tnom=25"]) == [".options tnom=25"]
+    assert used_part("X1 y CELL", Deck(unused + used)).lines == used
+    assert used_part("", Deck([".options temp=80 tnom=25"])).lines == [".options tnom=25"]

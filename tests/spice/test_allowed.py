@@ -12,8 +12,9 @@ from hopfield_vlsi.devices.model import NeuronModel
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.spice import process, runner
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.dialects import translated
-from hopfield_vlsi.spice.foreign import SafeDeck, read_deck, read_library
+from hopfield_vlsi.spice.foreign import read_deck, read_library
 from hopfield_vlsi.spice.listing import flatten
 
 CIRCUITS = Path(__file__).parents[2] / "circuits"
@@ -127,7 +128,7 @@ def test_respelling_makes_no_statement_that_is_not_allowed(text):
 @pytest.mark.parametrize("use", [flatten, lambda deck: deck.with_analysis(".op")])
 def test_lines_are_checked_again_on_their_way_to_ngspice(line, use):
     with pytest.raises(InputError) as error:
-        use(SafeDeck(["R2 a 0 1", line]))
+        use(Deck(["R2 a 0 1", line]))
     assert str(error.value).startswith(repr(line))
 
 

@@ -95,7 +95,7 @@ def test_library_sections_and_paths(write):
             "line 5: x1 connects 3 pins, and s has 2",
         ),
         (".subckt s a\nX1 a s\n.ends\nX1 a s", "contains itself"),
-        (".subckt s a\nR1 a 0 1", "still open"),
+        (".subckt s a\nR1 a 0 1", "line 2: the subcircuit s has no .ends"),
         ("R1 a 0 1\n.ends", "no .subckt before it"),
     ],
 )

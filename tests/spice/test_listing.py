@@ -2,8 +2,8 @@ import pytest
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.spice import runner
+from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.dialects import spelled, translated
-from hopfield_vlsi.spice.foreign import SafeDeck
 from hopfield_vlsi.spice.listing import flatten
 
 pytestmark = pytest.mark.ngspice
@@ -17,7 +17,7 @@ DEFINITIONS = [
 
 
 def amperes(lines):
-    deck = translated(SafeDeck([*lines, "V1 a 0 1"]))
+    deck = translated(Deck([*lines, "V1 a 0 1"]))
     return -runner.run(deck.with_analysis(".options filetype=binary\n.op")).vectors(["i(v1)"]).item()
 
 
@@ -35,21 +35,21 @@ def amperes(lines):
     ],
 )
 def test_listed_resistors_are_what_ngspice_simulates(part):
-    (resistor,) = flatten(SafeDeck([*DEFINITIONS, part])).elements
+    (resistor,) = flatten(Deck([*DEFINITIONS, part])).elements
     assert resistor.nodes == ("a", "0")
     assert resistor.copies / resistor.value == pytest.approx(amperes([*DEFINITIONS, part]))
 
 
 def test_a_zero_is_listed_as_a_near_short():
     """ngspice 39 and 41 make it a milliohm, and 46 a picoohm."""
-    (resistor,) = flatten(SafeDeck(["R1 a 0 0"])).elements
+    (resistor,) = flatten(Deck(["R1 a 0 0"])).elements
     assert resistor.value == 1e-3
     assert amperes(["R1 a 0 0"]) in (pytest.approx(1e3), pytest.approx(1e12))
 
 
 def test_devices_list_their_pins_and_what_they_sense():
     cell = [".subckt s i o", "B1 o 0 v=tanh(v(i,x))", "Q1 o i x n", ".model n npn", ".ends", "X1 a b s"]
-    assert [(part.name, part.instance, part.nodes) for part in flatten(SafeDeck(cell)).elements] == [
+    assert [(part.name, part.instance, part.nodes) for part in flatten(Deck(cell)).elements] == [
         ("b.x1.b1", "x1", ("b", "0", "a", "x1.x")),
         ("q.x1.q1", "x1", ("b", "a", "x1.x")),
     ]
@@ -57,7 +57,7 @@ def test_devices_list_their_pins_and_what_they_sense():
 
 def test_a_deck_that_ngspice_cannot_read_is_bad_input():
     with pytest.raises(InputError, match="no such function 'foo'"):
-        flatten(SafeDeck(["B1 a 0 v=foo(1)"]))
+        flatten(Deck(["B1 a 0 v=foo(1)"]))
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_other_forms_hold_the_same_circuit(form):
     body = (
         f"{deck.subcircuit()}\nX1 u0 u1 u2 a b c hopfield" if form == "subcircuit" else str(deck.to_pyspice())
     )
-    plot = runner.run(f"{body}\n{deck.initial_conditions()}\n{deck.analysis()}\n.end\n", deck.stop)
+    plot = runner.run(f"{body}\n{'\n'.join(deck.initial_conditions())}\n{deck.analysis()}\n.end\n", deck.stop)
     assert plot.vectors(["u0", "u1", "u2"])[-1] == pytest.approx(
         runner.run(deck.text).vectors(["u0", "u1", "u2"])[-1], abs=1e-5
     )
