@@ -1,13 +1,15 @@
 """Comparing the measured amplifiers with the design's, and with each other."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import median_high, median_low
 from typing import NamedTuple
 
 import numpy as np
 
 from hopfield_vlsi.auditing.blame import Judge, Role
-from hopfield_vlsi.auditing.curves import EXACT, Curve, best_fit
+from hopfield_vlsi.auditing.curves import EXACT, TransferCurve, best_fit
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.measured import departures
 from hopfield_vlsi.auditing.outputs import Output
@@ -31,63 +33,133 @@ class _Error(NamedTuple):
     complaint: str
 
 
-class AmplifierCheck(NamedTuple):
-    """`shared_error` is the largest share by which all the amplifiers miss the design alike."""
+@dataclass(frozen=True, eq=False)
+class AmplifierCheck:
+    """Holds the amplifiers to the neuron of `measured` or, without one, to the design's law."""
 
-    findings: list[Finding]
-    shared_error: float
+    found: Extraction
+    design: Circuit
+    measured: MeasuredBuild | None
+    scaling: Scaling
+    judge: Judge
+    tolerances: Tolerances
 
+    @property
+    def shared_error(self) -> float:
+        """The largest share by which all the amplifiers miss the design alike."""
+        return self._complaints[1]
 
-def check_amplifiers(
-    found: Extraction,
-    design: Circuit,
-    measured: MeasuredBuild | None,
-    scaling: Scaling,
-    judge: Judge,
-    tolerances: Tolerances,
-) -> AmplifierCheck:
-    """One finding for each wrong stage."""
-    outputs = found.survey.outputs.values()
-    complaints, shared = (
-        _against_model(found, design, measured, tolerances)
-        if measured
-        else _against_law(found, design, scaling, tolerances)
-    )
-    troubled = [output for output in outputs if output.trouble]
-    complaints |= {output: str(output.trouble) for output in troubled}
-    overridden = {*found.wiring.held, *(output.neuron for output in outputs if _is_shorted(found, output))}
-    findings = [
-        _finding(found, output, complaint)
-        for output, complaint in sorted(complaints.items(), key=lambda item: item[0].neuron or 0)
-        if output.neuron not in overridden
-        and not (output.trouble and any(_inherits(found, output, other) for other in troubled))
-    ]
-    others = [*_output_resistances(found, design, judge, tolerances), *_bridges(found, judge)]
-    return AmplifierCheck([*findings, *filter(None, others), *_opamps(found, design, tolerances)], shared)
+    def findings(self) -> Iterator[Finding | None]:
+        """One for each wrong stage."""
+        found, outputs = self.found, self.found.survey.outputs.values()
+        troubled = {output: output.trouble for output in outputs if output.trouble}
+        complaints = self._complaints[0] | troubled
+        overridden = {*found.wiring.held, *(each.neuron for each in outputs if _is_shorted(found, each))}
+        for output in sorted(complaints, key=lambda output: output.neuron or 0):
+            inherited = output.trouble and any(_inherits(found, output, other) for other in troubled)
+            if output.neuron not in overridden and not inherited:
+                yield _finding(found, output, complaints[output])
+        yield from (*self._output_resistances(), *self._bridges(), *self._opamps())
 
+    @cached_property
+    def _complaints(self) -> tuple[dict[Output, str], float]:
+        return (self._against_model(self.measured), 0.0) if self.measured else self._against_law()
 
-def _against_law(
-    found: Extraction, design: Circuit, scaling: Scaling, tolerances: Tolerances
-) -> tuple[dict[Output, str], float]:
-    """An inverter is held to the output that it inverts."""
-    amplifiers, inverters, leeway = {}, {}, tolerances.leeway(found.misfit)
-    for output in found.survey.outputs.values():
-        if output.curve and output.parent:
-            inverters[output] = _copy_errors(found, output, design, tolerances)
-        elif output.curve:
-            amplifiers[output] = _curve_errors(found, output, output.curve, design, scaling, tolerances)
-    complaints, shared = _outliers(amplifiers, leeway)
-    return complaints | _outliers(inverters, max(min(leeway, tolerances.curve), tolerances.most))[0], shared
+    def _against_law(self) -> tuple[dict[Output, str], float]:
+        """An inverter is held to the output that it inverts."""
+        outputs, tolerances = self.found.survey.outputs.values(), self.tolerances
+        amplifiers = {o: self._curve_errors(o, o.curve) for o in outputs if o.curve and not o.parent}
+        inverters = {o: self._copy_errors(o, o.parent) for o in outputs if o.curve and o.parent}
+        complaints, shared = _outliers(amplifiers, leeway := tolerances.leeway(self.found.misfit))
+        complaints |= _outliers(inverters, max(min(leeway, tolerances.curve), tolerances.most))[0]
+        return complaints, shared
 
+    def _against_model(self, measured: MeasuredBuild) -> dict[Output, str]:
+        """Of a neuron's outputs that miss the model, the one nearest its input is named."""
+        shares = departures(self.found, measured, self.design)
+        wrong = sorted((o for o in shares if shares[o] > self.tolerances.curve), key=lambda o: not o.parent)
+        first = {output.neuron: output for output in wrong}.values()
+        return {o: f"is {shares[o]:.1%} of its swing from {measured.model.name}" for o in first}
 
-def _against_model(
-    found: Extraction, design: Circuit, measured: MeasuredBuild, tolerances: Tolerances
-) -> tuple[dict[Output, str], float]:
-    """Of a neuron's outputs that miss the model, the one nearest its input is named."""
-    shares = departures(found, measured, design)
-    wrong = sorted((o for o in shares if shares[o] > tolerances.curve), key=lambda output: not output.parent)
-    first = {output.neuron: output for output in wrong}.values()
-    return {o: f"is {shares[o]:.1%} of its swing from {measured.model.name}" for o in first}, 0.0
+    def _curve_errors(self, output: Output, curve: TransferCurve) -> dict[str, _Error]:
+        design, scaling, allowed = self.design, self.scaling, self.tolerances.parts
+        j, law = output.neuron or 0, curve.shape.law.name
+        gain, offset = design.gain[j] / scaling.volts[j], design.offset[j] * scaling.volts[j]
+        swing = design.swing * scaling.swing
+        measured_gain, measured_swing = curve.gain, amplifier_swing(curve, design)
+        if not curve.shape.saturates:
+            measured_gain, measured_swing = curve.gain * measured_swing / swing, swing
+        shape = _Error(curve.misfit, allowed, f"is {curve.misfit:.1%} of its swing from the {law} law")
+        # An exact copy of another law is a mistake, however close the two are.
+        other = curve.misfit > self.tolerances.curve / 3 and best_fit(*self.found.survey.transfer(output))
+        if other and other.misfit < EXACT:
+            shape = _Error(np.inf, 0.0, f"follows the {other.shape.law.name} law, not {law}")
+        shifted = f"has an input offset of {si(curve.offset, 'V')} for {si(offset, 'V')}"
+        raised = f"has {si(curve.level, 'V')} added to its output"
+        return {
+            "shape": shape,
+            "swing": self._ratio_error("a swing", measured_swing, swing, "V"),
+            "gain": self._ratio_error("a gain", measured_gain, gain, "/V"),
+            "offset": _Error((curve.offset - offset) * gain, allowed, shifted),
+            "level": _Error(curve.level / curve.swing, allowed, raised),
+        }
+
+    def _ratio_error(self, what: str, found: float, wanted: float, unit: str) -> _Error:
+        share = found / wanted - 1
+        size = f"{high_or_low(share)} ({found:.4g} for {wanted:.4g} {unit})"
+        return _Error(share, self.tolerances.allowance(found), f"has {what} that is {size}")
+
+    def _copy_errors(self, output: Output, source: str) -> dict[str, _Error]:
+        """It may follow its parent before or after the output resistance."""
+        parent, allowed = self.found.survey.by_source[source], self.tolerances.parts
+        v, *inputs = self.found.survey.sweep.volts([output.source, parent.source, parent.node]).T
+        wanted = self.design.amplifier.inverter_gain ** ((parent.sign - output.sign) / 2)
+
+        def errors(before: Array) -> dict[str, _Error]:
+            gain = v @ before / (before @ before or 1.0)
+            bend = np.abs(v - gain * before).max() / np.abs(v).max()
+            return {
+                "shape": _Error(bend, allowed, f"strays by {bend:.1%} from a plain copy of {parent.node}"),
+                "gain": self._ratio_error("a gain", abs(gain), wanted, "V/V")._replace(allowed=allowed),
+            }
+
+        return min(map(errors, inputs), key=lambda each: abs(each["gain"].share) + each["shape"].share)
+
+    def _output_resistances(self) -> Iterator[Finding | None]:
+        ohms = self.design.amplifier.output_resistance
+        for output in self.found.survey.outputs.values():
+            if output.resistance and output.neuron is not None:
+                role = Role("", f"the output resistance at {output.node}", "S", output.neuron)
+                loads = list(self.found.wiring.synapses_on(output.node).values()) or [0.0]
+                load = len(loads) * median_low(loads)  # a shorted synapse is a fault of its own
+                if ohms:
+                    yield self.judge.check(role, [Term(output.resistance)], 1 / ohms)
+                elif (drop := load / (load + output.resistance.admittance)) > self.tolerances.curve:
+                    yield role.blame(
+                        output.resistance.elements[0].name, f"loses {drop:.1%} of the output to its load"
+                    )
+
+    def _bridges(self) -> Iterator[Finding | None]:
+        neurons = {node: each.neuron or 0 for node, each in self.found.survey.outputs.items() if each.curve}
+        for node, j in neurons.items():
+            for other, branch in self.found.wiring.resistors[node].items():
+                if j < neurons.get(other, j):
+                    yield self.judge.check(Role("", f"between {node} and {other}", "S", j), [Term(branch)], 0)
+
+    def _opamps(self) -> Iterator[Finding]:
+        wiring, sweep = self.found.wiring, self.found.survey.sweep
+        if wiring.passive:
+            return
+        middle = len(sweep.plot.sweep) // 2
+        summing, state = (sweep.volts(n)[middle - 2 : middle + 3] for n in (wiring.summing, wiring.state))
+        shortfall = np.ptp(summing, axis=0) / np.maximum(np.ptp(state, axis=0), 1e-30)
+        for i in np.flatnonzero(
+            shortfall > 2 / self.design.amplifier.opamp_gain + self.tolerances.most
+        ).tolist():
+            node = wiring.summing[i]
+            name = wiring.devices[node][0].name if node in wiring.devices else node
+            message = f"{name}, the op-amp of neuron {i}, has a gain of {1 / shortfall[i]:.3g}"
+            yield Finding(name, f"{message}, too low to hold {node} at ground", i)
 
 
 def _is_shorted(found: Extraction, output: Output) -> bool:
@@ -98,76 +170,13 @@ def _is_shorted(found: Extraction, output: Output) -> bool:
 
 
 def _finding(found: Extraction, output: Output, complaint: str) -> Finding:
-    name = found.survey.paths.culprit(output.source, set(found.survey.by_source))
+    name = found.survey.paths.faulty_part(output.source, set(found.survey.by_source))
     if name == output.node:
         return _undriven(found, output)
     stage = "inverter" if output.parent else "amplifier"
     return Finding(
         name, f"{name}, the {stage} of neuron {output.neuron} at {output.node}, {complaint}", output.neuron
     )
-
-
-def _curve_errors(
-    found: Extraction, output: Output, curve: Curve, design: Circuit, scaling: Scaling, tolerances: Tolerances
-) -> dict[str, _Error]:
-    j, law = output.neuron or 0, curve.shape.law.name
-    gain, offset = design.gain[j] / scaling.volts[j], design.offset[j] * scaling.volts[j]
-    swing = design.swing * scaling.swing
-    measured_gain, measured_swing = curve.gain, amplifier_swing(curve, design)
-    if not curve.shape.saturates:
-        measured_gain, measured_swing = curve.gain * measured_swing / swing, swing
-    shape = _Error(curve.misfit, tolerances.parts, f"is {curve.misfit:.1%} of its swing from the {law} law")
-    return {
-        "shape": _other_law(found, output, curve, tolerances) or shape,
-        "swing": _ratio_error("a swing", measured_swing, swing, "V", tolerances),
-        "gain": _ratio_error("a gain", measured_gain, gain, "/V", tolerances),
-        "offset": _Error(
-            (curve.offset - offset) * gain,
-            tolerances.parts,
-            f"has an input offset of {si(curve.offset, 'V')} for {si(offset, 'V')}",
-        ),
-        "level": _Error(
-            curve.level / curve.swing, tolerances.parts, f"has {si(curve.level, 'V')} added to its output"
-        ),
-    }
-
-
-def _other_law(found: Extraction, output: Output, curve: Curve, tolerances: Tolerances) -> _Error | None:
-    """An exact copy of another law is a mistake, however close the two are."""
-    if (
-        curve.misfit > tolerances.curve / 3
-        and (other := best_fit(*found.survey.transfer(output))).misfit < EXACT
-    ):
-        return _Error(np.inf, 0.0, f"follows the {other.shape.law.name} law, not {curve.shape.law.name}")
-    return None
-
-
-def _ratio_error(what: str, found: float, wanted: float, unit: str, tolerances: Tolerances) -> _Error:
-    share = found / wanted - 1
-    size = f"{high_or_low(share)} ({found:.4g} for {wanted:.4g} {unit})"
-    return _Error(share, tolerances.allowance(found), f"has {what} that is {size}")
-
-
-def _copy_errors(
-    found: Extraction, output: Output, design: Circuit, tolerances: Tolerances
-) -> dict[str, _Error]:
-    """It may follow its parent before or after the output resistance."""
-    parent = found.survey.by_source[output.parent or output.source]
-    v, *inputs = found.survey.sweep.volts([output.source, parent.source, parent.node]).T
-    wanted = design.amplifier.inverter_gain ** ((parent.sign - output.sign) / 2)
-
-    def errors(before: Array) -> dict[str, _Error]:
-        gain = v @ before / (before @ before or 1.0)
-        bend = np.abs(v - gain * before).max() / np.abs(v).max()
-        error = _ratio_error("a gain", abs(gain), wanted, "V/V", tolerances)
-        return {
-            "shape": _Error(
-                bend, tolerances.parts, f"strays by {bend:.1%} from a plain copy of {parent.node}"
-            ),
-            "gain": error._replace(allowed=tolerances.parts),
-        }
-
-    return min(map(errors, inputs), key=lambda each: abs(each["gain"].share) + each["shape"].share)
 
 
 def _outliers(errors: dict[Output, dict[str, _Error]], leeway: float) -> tuple[dict[Output, str], float]:
@@ -209,44 +218,3 @@ def _undriven(found: Extraction, output: Output) -> Finding:
     return Finding(
         output.node, f"nothing drives {output.node}, the {kind} of neuron {j}; a part is missing", j
     )
-
-
-def _output_resistances(
-    found: Extraction, design: Circuit, judge: Judge, tolerances: Tolerances
-) -> Iterator[Finding | None]:
-    ohms = design.amplifier.output_resistance
-    for output in found.survey.outputs.values():
-        if output.resistance and output.neuron is not None:
-            role = Role("", f"the output resistance at {output.node}", "S", output.neuron)
-            fed = (found.wiring.summing[i] for i in found.wiring.feeds.get(output.node, []))
-            loads = [found.wiring.resistors[output.node][node].admittance for node in fed] or [0.0]
-            load = len(loads) * median_low(loads)  # a shorted synapse is a fault of its own
-            drop = load / (load + output.resistance.admittance)
-            if ohms:
-                yield judge.check(role, [Term(output.resistance)], 1 / ohms)
-            elif drop > tolerances.curve:
-                name = output.resistance.elements[0].name
-                yield role.finding(name, f"{name}, {role.label}, loses {drop:.1%} of the output to its load")
-
-
-def _bridges(found: Extraction, judge: Judge) -> Iterator[Finding | None]:
-    outputs = {node: output for node, output in found.survey.outputs.items() if output.curve}
-    for node, output in outputs.items():
-        for other, branch in found.wiring.resistors[node].items():
-            if other in outputs and (output.neuron or 0) < (outputs[other].neuron or 0):
-                role = Role("", f"between {node} and {other}", "S", output.neuron or 0)
-                yield judge.check(role, [Term(branch)], 0.0)
-
-
-def _opamps(found: Extraction, design: Circuit, tolerances: Tolerances) -> Iterator[Finding]:
-    wiring, sweep = found.wiring, found.survey.sweep
-    if wiring.passive:
-        return
-    middle = len(sweep.plot.sweep) // 2
-    summing, state = (sweep.volts(nodes)[middle - 2 : middle + 3] for nodes in (wiring.summing, wiring.state))
-    shortfall = np.ptp(summing, axis=0) / np.maximum(np.ptp(state, axis=0), 1e-30)
-    for i in np.flatnonzero(shortfall > 2 / design.amplifier.opamp_gain + tolerances.most).tolist():
-        devices = wiring.devices.get(wiring.summing[i], [])
-        name = devices[0].name if devices else wiring.summing[i]
-        message = f"{name}, the op-amp of neuron {i}, has a gain of {1 / shortfall[i]:.3g}"
-        yield Finding(name, f"{message}, too low to hold {wiring.summing[i]} at ground", i)

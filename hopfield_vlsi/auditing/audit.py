@@ -59,7 +59,8 @@ def audit(
     free_scale = not measured and not isinstance(bench.design.model, Circuit)
     candidates = product(circuits, _conventions(found, nominal))
     best = _closest(
-        Comparison(found, circuit, free_scale, habit, tolerances, measured) for circuit, habit in candidates
+        Comparison(found, circuit, free_scale, convention, tolerances, measured)
+        for circuit, convention in candidates
     )
 
     ours, theirs = build.scales, best.scaling

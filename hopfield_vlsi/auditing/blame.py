@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from quantiphy import Quantity
 
-from hopfield_vlsi.auditing.rows import Term, total
+from hopfield_vlsi.auditing.rows import Term, parts_of, total
 from hopfield_vlsi.auditing.tolerances import Tolerances, rounding
 from hopfield_vlsi.spice.listing import Element
 from hopfield_vlsi.verification.finding import Finding, high_or_low
@@ -32,6 +32,10 @@ class Role(NamedTuple):
 
     def finding(self, element: str, message: str, ambiguous: bool = False) -> Finding:
         return Finding(element, message, self.neuron, self.source, ambiguous)
+
+    def blame(self, name: str, complaint: str, element: str = "", ambiguous: bool = False) -> Finding:
+        """Say what is wrong with the parts of that `name`, by which the finding goes if not by `element`."""
+        return self.finding(element or name, f"{name}, {self.label}, {complaint}", ambiguous)
 
     def amount(self, value: float) -> str:
         return _precisely(1 / value, "Ohm") if self.unit == "S" and value else _precisely(value, self.unit)
@@ -78,23 +82,24 @@ class Judge:
         if not terms:
             return self.missing(role, f"is missing; the design needs {role.amount(wanted)}")
         slack = self.slack(terms) + doubt
-        parts = [element for term in terms for element in term.branch.elements]
+        parts = parts_of(terms)
         if error <= slack and len(parts) < 3:
             return None
         suspects = _suspects(terms, wanted, self._tolerances.most * abs(wanted) + doubt)
         if error <= slack:  # one unit among many can be well off and hardly move the whole
             odd = [s for s in suspects if abs(s.ratio - 1) > self._tolerances.most and _joins(s, parts, 2)]
-            return _accuse(role, odd[0], terms, wanted) if odd else None
+            return _finding(role, odd[0], terms, wanted) if odd else None
         scores = [self._evidence(suspect, parts) for suspect in suspects]
         likeliest = [s for s, score in zip(suspects, scores, strict=True) if score == max(scores)]
         if len(likeliest) == 1:
-            return _accuse(role, likeliest[0], terms, wanted)
+            return _finding(role, likeliest[0], terms, wanted)
         return self._undecided(role, likeliest, terms, wanted)
 
     def missing(self, role: Role, complaint: str) -> Finding:
         """A missing part goes by its name in our own netlists, unless another part has that name."""
-        name = role.label if role.name.lower() in self._names else role.name
-        return role.finding(name, f"{role.name + ', ' if name == role.name else ''}{role.label}, {complaint}")
+        if role.name.lower() in self._names:
+            return role.finding(role.label, f"{role.label}, {complaint}")
+        return role.blame(role.name, complaint)
 
     def _evidence(self, suspect: _Suspect, parts: list[Element]) -> float:
         """A fault makes a part unlike the others, and its repair makes it like them."""
@@ -116,23 +121,21 @@ class Judge:
     def _undecided(
         self, role: Role, suspects: list[_Suspect], terms: Sequence[Term], wanted: float
     ) -> Finding:
-        parts = [suspect.element for suspect in suspects] or [e for t in terms for e in t.branch.elements]
+        parts = [suspect.element for suspect in suspects] or parts_of(terms)
         names = " + ".join(part.name for part in parts[:_LISTED]) + " ..." * (len(parts) > _LISTED)
         if suspects and not suspects[-1].ratio:
-            return role.finding(
-                parts[-1].name, f"{names}, {role.label}: one of them is extra", ambiguous=True
-            )
+            message = f"{names}, {role.label}: one of them is extra"
+            return role.finding(parts[-1].name, message, ambiguous=True)
         if not wanted:
-            return role.finding(self._whole(parts) or names, f"{names}, {role.label}, are extra")
+            return role.blame(names, "are extra", self._whole(parts))
         sums = f"{role.amount(total(terms))} for {role.amount(wanted)}"
         if len(parts) == 1:
-            return role.finding(names, f"{names}, {role.label}, is {sums}")
+            return role.blame(names, f"is {sums}")
         if len(suspects) > 1 and any(isclose(suspects[0].ratio, r, rel_tol=0.01) for r in (2, 0.5)):
             return self.missing(role, f"is {sums}, as if one more part like {names} belonged there")
-        message = f"{names}, {role.label}, come to {sums}; any of them could be at fault"
-        if role.unit == "S" and total(terms) > max(1, 1e6 * wanted):
-            message += f": {_MILLI}"
-        return role.finding(self._whole(parts) or names, message, ambiguous=True)
+        milli = f": {_MILLI}" if role.unit == "S" and total(terms) > max(1, 1e6 * wanted) else ""
+        complaint = f"come to {sums}; any of them could be at fault{milli}"
+        return role.blame(names, complaint, self._whole(parts), ambiguous=True)
 
     def _whole(self, parts: list[Element]) -> str:
         """The subcircuit whose resistors these are, if there is one."""
@@ -189,11 +192,10 @@ def _joins(suspect: _Suspect, parts: list[Element], least: int) -> bool:
     return sum(_near(suspect, part.value or 0.0) for part in parts if part is not suspect.element) >= least
 
 
-def _accuse(role: Role, suspect: _Suspect, terms: Sequence[Term], wanted: float) -> Finding:
+def _finding(role: Role, suspect: _Suspect, terms: Sequence[Term], wanted: float) -> Finding:
     part, ratio = suspect
     if part.value is None:
-        complaint = f"makes it {role.amount(total(terms))} for {role.amount(wanted)}"
-        return role.finding(part.name, f"{part.name}, {role.label}, {complaint}")
+        return role.blame(part.name, f"makes it {role.amount(total(terms))} for {role.amount(wanted)}")
     written, right = (_precisely(value, _UNITS[part.kind]) for value in (part.value, suspect.right_value))
     written += f" with m={part.copies:g}" * (part.copies != 1)
     excess = suspect.right_value and part.value / suspect.right_value - 1
@@ -212,4 +214,4 @@ def _accuse(role: Role, suspect: _Suspect, terms: Sequence[Term], wanted: float)
             complaint += ", or its twin in parallel is missing"
     else:
         complaint = f"is {written} for {right}"
-    return role.finding(part.name, f"{part.name}, {role.label}, {complaint}")
+    return role.blame(part.name, complaint)

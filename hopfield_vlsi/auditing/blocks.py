@@ -15,11 +15,11 @@ _WORD = re.compile(r"[^\s(),]+")
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """A deck with every amplifier and neuron, in which the `shed` outputs feed only these `rows`."""
+    """A deck with every amplifier and neuron, in which the `unloaded` outputs feed only these `rows`."""
 
     deck: Deck
     rows: range
-    shed: frozenset[str] = frozenset()
+    unloaded: frozenset[str] = frozenset()
 
 
 def cut(deck: Deck, listing: Sequence[str], wiring: Wiring) -> tuple[Block, list[Block]]:
@@ -30,12 +30,12 @@ def cut(deck: Deck, listing: Sequence[str], wiring: Wiring) -> tuple[Block, list
     Wires are shorted out in every deck, so that no amplifier is blamed for their drop.
     """
     wires = wiring.wires
-    whole = Block(Deck([deck, *_straps(wiring, wires.pin)]), range(wiring.size))
+    whole = Block(Deck([deck, *_shorts(wiring, wires.pin)]), range(wiring.size))
     if len(listing) <= 2 * PARTS_PER_BLOCK and not wires.segments:
         return whole, [whole]
     common = (node for node, rows in wiring.feeds.items() if len(rows) > 1)
-    shed = frozenset(node for node in common if wiring.source_of(node)[0] in wiring.drivers)
-    row_of = dict(_synapse_parts(wiring, shed))
+    unloaded = frozenset(node for node in common if wiring.source_of(node)[0] in wiring.drivers)
+    row_of = dict(_synapse_parts(wiring, unloaded))
     moved = {*row_of, *(part.name for part in wires.segments), *(n for n in wiring.drawn if n[0] == "c")}
     by_row: list[list[str]] = [[] for _ in range(wiring.size)]
     others = {}
@@ -48,14 +48,14 @@ def cut(deck: Deck, listing: Sequence[str], wiring: Wiring) -> tuple[Block, list
     if (shared := _without(deck, moved - others.keys(), (n for n in others if n[0] != "."))) is None:
         return whole, [whole]
     touched = {word for line in others.values() for word in _WORD.findall(line)}
-    shared = Deck([shared, *_straps(wiring, touched)])
+    shared = Deck([shared, *_shorts(wiring, touched)])
     count = min(wiring.size, 1 + len(row_of) // max(PARTS_PER_BLOCK, 2 * len(others)))
     spans = even_blocks(wiring.size, count)
-    blocks = [Block(Deck([shared, *chain(*(by_row[i] for i in rows))]), rows, shed) for rows in spans]
-    return Block(shared, range(0), shed), blocks
+    blocks = [Block(Deck([shared, *chain(*(by_row[i] for i in rows))]), rows, unloaded) for rows in spans]
+    return Block(shared, range(0), unloaded), blocks
 
 
-def _straps(wiring: Wiring, nodes: Container[str]) -> list[str]:
+def _shorts(wiring: Wiring, nodes: Container[str]) -> list[str]:
     """A zero-volt source from each of the `nodes` that is on a wire to the start of that wire."""
     taps = enumerate(wiring.wires.pin.items())
     return [f"Vaudit_wire{k} {tap} {pin} 0" for k, (tap, pin) in taps if tap in nodes]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.auditing.amplifiers import AmplifierCheck, check_amplifiers
+from hopfield_vlsi.auditing.amplifiers import AmplifierCheck
 from hopfield_vlsi.auditing.blame import Judge, Role
 from hopfield_vlsi.auditing.extraction import Extraction
-from hopfield_vlsi.auditing.rows import Row, Term, total
+from hopfield_vlsi.auditing.rows import Row, Term, parts_of, total
 from hopfield_vlsi.auditing.scaling import Scaling, Totals, decay, infer
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.devices.build import MeasuredBuild
@@ -65,14 +65,14 @@ class Comparison:
 
     @cached_property
     def amplifiers(self) -> AmplifierCheck:
-        return check_amplifiers(
+        return AmplifierCheck(
             self.found, self.design, self.measured, self.scaling, self._judge, self.tolerances
         )
 
     @cached_property
     def findings(self) -> list[Finding]:
         wanted = self._wanted(self.scaling)
-        found = [*self._held_inputs(), *self.amplifiers.findings]
+        found = [*self._held_inputs(), *filter(None, self.amplifiers.findings())]
         for i, row in enumerate(self.found.rows):
             found += filter(None, [*self._synapses(i, row), *self._node_parts(i, row, wanted)])
         if wires := self.found.wires:
@@ -124,9 +124,8 @@ class Comparison:
     def _held_inputs(self) -> Iterator[Finding]:
         for i, source in self.found.wiring.held.items():
             node = self.found.wiring.summing[i]
-            yield Finding(
-                source.name, f"{source.name} drives {node}, the input of neuron {i}; check its pins", i
-            )
+            message = f"{source.name} drives {node}, the input of neuron {i}; check its pins"
+            yield Finding(source.name, message, i)
 
     def _loose_end(self, role: Role, siemens: float) -> Finding | None:
         """Find a synapse that hangs on its output and reaches no row."""
@@ -134,8 +133,7 @@ class Comparison:
             output = self.found.survey.outputs.get(pin)
             fits = isclose(branch.admittance, siemens, rel_tol=self.tolerances.most)
             if fits and branch.element and output and output.neuron == role.source:
-                name = branch.element.name
-                return role.finding(name, f"{name}, {role.label}, ends at {end}, which nothing else touches")
+                return role.blame(branch.element.name, f"ends at {end}, which nothing else touches")
         return None
 
     def _synapses(self, i: int, row: Row) -> Iterator[Finding | None]:
@@ -154,9 +152,8 @@ class Comparison:
             role = Role(f"R{i}_{j}", f"{j} into {i}", "S", i, j)
             own, others = ([Term(branch) for _, branch in side] for side in (right, opposite))
             if wanted and others and not own:
-                names = " + ".join(part.name for term in others for part in term.branch.elements)
-                place = f"it hangs on {opposite[0][0].node}"
-                yield role.finding(names, f"{names}, {role.label}, has the wrong polarity: {place}")
+                names = " + ".join(part.name for part in parts_of(others))
+                yield role.blame(names, f"has the wrong polarity: it hangs on {opposite[0][0].node}")
             elif not own and (loose := self._loose_end(role, abs(wanted))):
                 yield loose
             elif not any(output.trouble and not output.curve for output, _ in right):
@@ -178,7 +175,7 @@ class Comparison:
         judge, leak, loading = self._judge, row.leak, self._loading(row)
         role = Role(f"Rleak{i}", f"the leak of {self.found.wiring.summing[i]}", "S", i)
         if not leak:  # it may share a subcircuit with the amplifier, and pass for its input resistance
-            biasing = {part for term in row.bias for part in term.branch.elements}
+            biasing = set(parts_of(row.bias))
             leak = [t for t in loading if t.value > 0.01 * siemens and biasing.isdisjoint(t.branch.elements)]
             loading = [term for term in loading if term not in leak]
         doubt = self.scaling.doubt * self.found.wiring.passive * self._row_siemens[i]

@@ -28,7 +28,7 @@ class Shape(NamedTuple):
         return np.clip(self.law.value(x), -self.rail / self.swing, self.rail / self.swing)
 
 
-class Curve(NamedTuple):
+class TransferCurve(NamedTuple):
     """``v = level + swing shape(gain (u + offset))``, to within the share `misfit` of the swing.
 
     The swing is negative on an inverting output.
@@ -52,20 +52,22 @@ def steep_part(u: Array, v: Array) -> tuple[float, float]:
     return float(middle), max(float(high - low), 1e-9)
 
 
-def fit(u: Array, v: Array, shape: Shape) -> Curve:
+def fit(u: Array, v: Array, shape: Shape) -> TransferCurve:
     """A law that never saturates has no swing of its own, and is given the design's."""
     sign = _direction(u, v)
     if shape.saturates:
         middle, width = steep_part(u, v)
         low, high = shape(np.array([-1e9, 1e9]))
-        first = Curve(shape, sign * np.ptp(v) / (high - low), 2.2 / (high - low) / width, -middle, 0.0)
+        first = TransferCurve(
+            shape, sign * np.ptp(v) / (high - low), 2.2 / (high - low) / width, -middle, 0.0
+        )
     else:
         steepest = np.ptp(v) / (np.ptp(shape.law.value(u)) or 1.0)
-        first = Curve(shape, sign * shape.swing, steepest / shape.swing, 0.0, 0.0)
+        first = TransferCurve(shape, sign * shape.swing, steepest / shape.swing, 0.0, 0.0)
 
-    def curve(step: Array) -> Curve:
+    def curve(step: Array) -> TransferCurve:
         gain, offset, swing, level = np.append(step, [0, 0])[:4].tolist()
-        return Curve(
+        return TransferCurve(
             shape,
             first.swing * (1 + swing),
             first.gain * float(np.exp(np.clip(gain, -30, 30))),
@@ -79,7 +81,7 @@ def fit(u: Array, v: Array, shape: Shape) -> Curve:
     return best._replace(misfit=float(np.abs(best(u) - v).max() / full_scale))
 
 
-def best_fit(u: Array, v: Array) -> Curve:
+def best_fit(u: Array, v: Array) -> TransferCurve:
     """Fit every law. The logistic is a tanh with a level, so a level counts against a fit."""
     curves = (fit(u, v, Shape(law)) for law in LAWS.values())
     return min(curves, key=lambda c: c.misfit + 0.1 * abs(c.level) / np.ptp(v) + EXACT * c.shape.saturates)

@@ -15,10 +15,10 @@ from scipy import sparse
 
 from hopfield_vlsi.auditing.blocks import cut
 from hopfield_vlsi.auditing.columns import with_columns_recognised
-from hopfield_vlsi.auditing.curves import EXACT, Curve
+from hopfield_vlsi.auditing.curves import EXACT, TransferCurve
 from hopfield_vlsi.auditing.nodes import Nodes, locate
 from hopfield_vlsi.auditing.outputs import Output, Survey, survey
-from hopfield_vlsi.auditing.probing import Probe, at_rest
+from hopfield_vlsi.auditing.probing import ProbedDeck, at_rest
 from hopfield_vlsi.auditing.reference import referenced
 from hopfield_vlsi.auditing.rows import Row, read_row, total
 from hopfield_vlsi.auditing.tolerances import Tolerances
@@ -48,7 +48,7 @@ class Extraction(Shown):
 
     path: Path
     netlist_hash: str
-    probe: Probe
+    probe: ProbedDeck
     survey: Survey
     rows: list[Row]
     notes: list[str]
@@ -62,7 +62,7 @@ class Extraction(Shown):
         return WireEffects(self.wiring) if self.wiring.wires.pin else None
 
     @cached_property
-    def amplifiers(self) -> dict[int, Curve]:
+    def amplifiers(self) -> dict[int, TransferCurve]:
         """Each neuron's curve, at the output nearest its input; positive if there are two."""
         live = (output for output in self.survey.outputs.values() if not output.parent)
         ranked = sorted(live, key=lambda output: output.sign)
@@ -177,7 +177,7 @@ def extract_like(
         listing, elements = flatten(deck, pspice)
         neurons = locate(elements, nodes, design.size if design else None)
         wiring = trace(elements, neurons, design)
-        probe = referenced(Probe(*cut(deck, listing, wiring), wiring, pspice))
+        probe = referenced(ProbedDeck(*cut(deck, listing, wiring), wiring, pspice))
         wiring = probe.wiring
         found = survey(probe, design)
         if design:

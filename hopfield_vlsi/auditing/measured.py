@@ -16,8 +16,7 @@ def departures(found: Extraction, build: MeasuredBuild, chip: Circuit) -> dict[O
     places = {o: (o.neuron or 0, int(o.sign < 0)) for o in found.survey.outputs.values() if o.curve}
     siemens, fed = np.zeros((wiring.size, 2)), np.zeros((*u.shape, 2))
     for output, (j, side) in places.items():
-        for i in wiring.feeds.get(output.node, []):
-            load = wiring.resistors[output.node][wiring.summing[i]].admittance
+        for i, load in wiring.synapses_on(output.node).items():
             siemens[j, side] += load
             fed[:, j, side] += load * u[:, i]
     control = build.transient.control(build.transient.knots[-1])

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from hopfield_vlsi.auditing.curves import Curve, Shape, best_fit, fit, steep_part
-from hopfield_vlsi.auditing.probing import Probe, Record
+from hopfield_vlsi.auditing.curves import Shape, TransferCurve, best_fit, fit, steep_part
+from hopfield_vlsi.auditing.probing import ProbedDeck, Waveforms
 from hopfield_vlsi.auditing.signal_paths import SignalPaths
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
@@ -16,7 +16,7 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.spice.branches import Branch
 
 _FINEST_VOLTS, _WIDEST_VOLTS = 1e-5, 100.0
-_SCOUTING_POINTS, _CURVE_POINTS = 61, 41
+_COARSE_POINTS, _CURVE_POINTS = 61, 41
 _CURVE_REACH = 3.2  # sinh(3.2) half-widths either side reach well into saturation
 _STILL_VOLTS = 1e-7
 
@@ -34,7 +34,7 @@ class Output:
     resistance: Branch | None
     neuron: int | None
     sign: int = 0
-    curve: Curve | None = None
+    curve: TransferCurve | None = None
     parent: str | None = None
     trouble: str | None = None
 
@@ -45,7 +45,7 @@ class Survey:
 
     outputs: dict[str, Output]
     paths: SignalPaths
-    sweep: Record
+    sweep: Waveforms
     centre: Array
     unit: Array
 
@@ -58,13 +58,13 @@ class Survey:
         return {output.source: output for output in self.outputs.values()}
 
 
-def survey(probe: Probe, design: Circuit | None) -> Survey:
+def survey(probe: ProbedDeck, design: Circuit | None) -> Survey:
     """Sweep once over every decade to find each amplifier's steep part, and again across that part."""
     wiring, zeros = probe.wiring, np.zeros(probe.wiring.size)
     limit = _input_limit(wiring, design)
-    scouting = probe.sweep(zeros, zeros + _FINEST_VOLTS, np.arcsinh(limit / _FINEST_VOLTS), _SCOUTING_POINTS)
-    spans = np.ptp(scouting.plot.data, axis=0)
-    still = {node for node, column in scouting.plot.columns.items() if spans[column] < _STILL_VOLTS}
+    coarse = probe.dc_sweep(zeros, zeros + _FINEST_VOLTS, np.arcsinh(limit / _FINEST_VOLTS), _COARSE_POINTS)
+    spans = np.ptp(coarse.plot.data, axis=0)
+    still = {node for node, column in coarse.plot.columns.items() if spans[column] < _STILL_VOLTS}
     paths = SignalPaths(wiring, still)
     sources = {node: wiring.source_of(node) for node in [*wiring.feeds, *wiring.named]}
     sources |= {node: (node, None) for node in _unused_outputs(wiring, paths, sources)}
@@ -72,8 +72,8 @@ def survey(probe: Probe, design: Circuit | None) -> Survey:
     live = {n: j for n, j in owners.items() if j is not None and sources[n][0] not in still}
 
     shapes = _shapes(design) if design else None
-    centre, unit = _windows(scouting, [(sources[node][0], j) for node, j in live.items()], design, limit)
-    sweep = probe.sweep(centre, unit, _CURVE_REACH, _CURVE_POINTS)
+    centre, unit = _windows(coarse, [(sources[node][0], j) for node, j in live.items()], design, limit)
+    sweep = probe.dc_sweep(centre, unit, _CURVE_REACH, _CURVE_POINTS)
     fitted, states = cache(_fitted), sweep.volts(wiring.state)  # most amplifiers have the same curve
     live = {node: j for node, j in live.items() if not follows_input(sweep, node)}
     boundaries = {node for pin in live for node in (pin, sources[pin][0])}
@@ -89,7 +89,7 @@ def survey(probe: Probe, design: Circuit | None) -> Survey:
     return Survey(outputs, paths, sweep, centre, unit)
 
 
-def straight_line(sweep: Record, node: str, i: int) -> tuple[float, float] | None:
+def straight_line(sweep: Waveforms, node: str, i: int) -> tuple[float, float] | None:
     """Return a node's volts at zero input and its slope against neuron i's state, if that is all it does."""
     u, v = sweep.volts([sweep.wiring.state[i], node]).T
     if np.ptp(v) < _STILL_VOLTS:
@@ -99,7 +99,7 @@ def straight_line(sweep: Record, node: str, i: int) -> tuple[float, float] | Non
     return (float(level), float(slope)) if straight else None
 
 
-def follows_input(sweep: Record, node: str) -> bool:
+def follows_input(sweep: Waveforms, node: str) -> bool:
     """Whether a node is the far end of an amplifier's input resistor, and no output."""
     wiring = sweep.wiring
     rows = wiring.feeds.get(node, [])
@@ -128,7 +128,7 @@ def _unused_outputs(
     return list(found.values())
 
 
-def _fitted(u: tuple[float, ...], v: tuple[float, ...], shape: Shape | None) -> Curve:
+def _fitted(u: tuple[float, ...], v: tuple[float, ...], shape: Shape | None) -> TransferCurve:
     return fit(np.array(u), np.array(v), shape) if shape else best_fit(np.array(u), np.array(v))
 
 
@@ -138,13 +138,13 @@ def _shapes(design: Circuit) -> list[Shape]:
 
 
 def _windows(
-    scouting: Record, outputs: Sequence[tuple[str, int]], design: Circuit | None, limit: float
+    coarse: Waveforms, outputs: Sequence[tuple[str, int]], design: Circuit | None, limit: float
 ) -> tuple[Array, Array]:
     """Centre each neuron's sweep on the steepest of its outputs, if it has one that saturates."""
-    size, states = scouting.wiring.size, scouting.volts(scouting.wiring.state)
+    size, states = coarse.wiring.size, coarse.volts(coarse.wiring.state)
     steep = defaultdict(list)
     for node, j in outputs:
-        steep[j].append(steep_part(states[:, j], scouting.volts([node])[:, 0]))
+        steep[j].append(steep_part(states[:, j], coarse.volts([node])[:, 0]))
     centre, width = np.zeros(size), 1 / design.gain if design else np.ones(size)
     for j, parts in steep.items():
         if (steepest := min(parts, key=lambda part: part[1]))[1] < 0.4 * limit:

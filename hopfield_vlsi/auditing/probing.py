@@ -53,7 +53,7 @@ def _final_level(shape: str, arguments: list[str]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class Waveforms:
     """One run of the probed netlist."""
 
     plot: Plot
@@ -68,7 +68,7 @@ class Record:
         """Return the amperes into a summing node through each of its resistors, shape (points, branches)."""
         branches = self.wiring.resistors[self.wiring.summing[i]]
         if i not in self.block.rows:
-            branches = {node: branch for node, branch in branches.items() if node not in self.block.shed}
+            branches = {node: branch for node, branch in branches.items() if node not in self.block.unloaded}
         return self._across(self.wiring.summing[i], branches) * [b.admittance for b in branches.values()]
 
     def charges(self, node: str) -> Array:
@@ -90,7 +90,7 @@ class Record:
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class ProbedDeck:
     """`amplifiers` is the deck for DC sweeps, and `blocks` are those for transients."""
 
     amplifiers: Block
@@ -98,7 +98,7 @@ class Probe:
     wiring: Wiring
     pspice: bool = False
 
-    def sweep(self, centre: Array, unit: Array, reach: float, points: int) -> Record:
+    def dc_sweep(self, centre: Array, unit: Array, reach: float, points: int) -> Waveforms:
         """Step every state through ``centre + unit sinh(x)`` volts at DC, for x from -reach to reach."""
         # ngspice shows the swept value as `time`, so it is kept negative.
         x = f"{2 * reach / (points - 1):.17g}*(v(audit_step)+{(points + 1) / 2!r})"
@@ -110,10 +110,10 @@ class Probe:
             self.amplifiers, lines, f"{self._options} reltol=1e-6\n.dc Vaudit_step -{points} -1 1"
         )
 
-    def shake(
+    def transient(
         self, centre: Array, amplitude: Array, hertz: Array, degrees: Array, stop: float
-    ) -> list[Record]:
-        """Move every state along a sine wave of its own; return a record for each block.
+    ) -> list[Waveforms]:
+        """Move every state along a sine wave of its own; return the waveforms of each block.
 
         Every step is backward Euler, which vendors' macromodels converge with.
         """
@@ -145,6 +145,6 @@ class Probe:
         # Two sources cannot hold one node.
         return [(f"audit_idle{i}", GROUND) if i in self.wiring.held else pair for i, pair in enumerate(ends)]
 
-    def _run(self, block: Block, sources: list[str], analysis: str, stop: float | None = None) -> Record:
+    def _run(self, block: Block, sources: list[str], analysis: str, stop: float | None = None) -> Waveforms:
         deck = Deck([block.deck, *sources]).with_analysis(analysis)
-        return Record(runner.run(deck, stop, pspice=self.pspice), self.wiring, block)
+        return Waveforms(runner.run(deck, stop, pspice=self.pspice), self.wiring, block)

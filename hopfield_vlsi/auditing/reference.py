@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hopfield_vlsi.auditing.curves import steep_part
-from hopfield_vlsi.auditing.probing import Probe
+from hopfield_vlsi.auditing.probing import ProbedDeck
 
 _POINTS = 101
 _LEAST_VOLTS = 0.2  # a lower threshold is an offset
@@ -14,7 +14,7 @@ _NEAR = 0.2
 _STEADY = 1e-3
 
 
-def referenced(probe: Probe) -> Probe:
+def referenced(probe: ProbedDeck) -> ProbedDeck:
     """Count volts from the steady node that the amplifiers switch at, or from half the supply, if they do."""
     wiring = probe.wiring
     top = max(wiring.supplies.values())
@@ -31,15 +31,15 @@ def referenced(probe: Probe) -> Probe:
     return replace(probe, wiring=replace(wiring, supplies=supplies, reference=levels[node]))
 
 
-def _measure(probe: Probe, reach: float) -> tuple[float, dict[str, float]]:
+def _measure(probe: ProbedDeck, reach: float) -> tuple[float, dict[str, float]]:
     """Return the input at which the median output is half way, and the volts of feeds that never move.
 
     Where op-amps hold the summing nodes, the first is the level that they hold.
     """
     wiring, zeros = probe.wiring, np.zeros(probe.wiring.size)
     if not wiring.passive:
-        return float(np.median(probe.sweep(zeros, zeros, 1, 3).volts(wiring.summing))), {}
-    sweep = probe.sweep(zeros, zeros + reach / np.sinh(1), 1, _POINTS)
+        return float(np.median(probe.dc_sweep(zeros, zeros, 1, 3).volts(wiring.summing))), {}
+    sweep = probe.dc_sweep(zeros, zeros + reach / np.sinh(1), 1, _POINTS)
     u = np.median(sweep.volts(wiring.state), axis=1)
     feeds = dict(zip(wiring.feeds, sweep.volts([*wiring.feeds]).T, strict=True))
     steady = {node: float(np.median(v)) for node, v in feeds.items() if np.ptp(v) < _STEADY * reach}

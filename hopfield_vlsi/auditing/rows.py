@@ -1,17 +1,18 @@
 """The parts on each summing node, sorted by what they do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from hopfield_vlsi.auditing.outputs import Output, Survey, follows_input, straight_line
-from hopfield_vlsi.auditing.probing import Record
+from hopfield_vlsi.auditing.probing import Waveforms
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.spice.branches import Branch
+from hopfield_vlsi.spice.listing import Element
 
 _SLIGHT = 0.02
 _OFFSET_AMPERES = 5e-8
@@ -27,6 +28,10 @@ class Term(NamedTuple):
     @property
     def value(self) -> float:
         return self.factor * self.branch.admittance
+
+
+def parts_of(terms: Iterable[Term]) -> list[Element]:
+    return [part for term in terms for part in term.branch.elements]
 
 
 def total(terms: Sequence[Term]) -> float:
@@ -105,7 +110,7 @@ def _far_end(wiring: Wiring, survey: Survey, node: str, i: int) -> tuple[float, 
     return line
 
 
-def _hidden(sweep: Record, i: int) -> tuple[float, float]:
+def _hidden(sweep: Waveforms, i: int) -> tuple[float, float]:
     wiring = sweep.wiring
     if i in wiring.held or not wiring.loads(wiring.summing[i]):
         return 0.0, 0.0

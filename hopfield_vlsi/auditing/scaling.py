@@ -10,7 +10,7 @@ from statistics import median_low
 
 import numpy as np
 
-from hopfield_vlsi.auditing.curves import Curve
+from hopfield_vlsi.auditing.curves import TransferCurve
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.model.arrays import Array
@@ -57,7 +57,7 @@ def decay(circuit: Circuit) -> Array:
     return circuit.node_conductance if circuit.topology == "passive" else 1 / circuit.leak_resistance
 
 
-def amplifier_swing(curve: Curve, design: Circuit) -> float:
+def amplifier_swing(curve: TransferCurve, design: Circuit) -> float:
     """Where only the inverting output feeds synapses, its curve holds the inverter's gain too."""
     return curve.swing if curve.swing > 0 else -curve.swing / design.amplifier.inverter_gain
 
@@ -86,9 +86,9 @@ def infer(
         # A bias, a capacitor and a leak that agree are no accident, whereas synapses share their parameters.
         witnesses = np.column_stack([others, totals.leak / (swing / by_gain * decay(design) - loading)])
         agreed = np.ptp(np.log(witnesses), axis=1) < tolerances.parts
-        ballots = zip(synapses, others.tolist(), agreed, strict=True)
+        evidence = zip(synapses, others.tolist(), agreed, strict=True)
         siemens = _elect(
-            [rest * (1 + sure * len(own)) + own for own, rest, sure in ballots], design, tolerances
+            [rest * (1 + sure * len(own)) + own for own, rest, sure in evidence], design, tolerances
         )
         by_leak = (totals.leak + siemens * loading) / decay(design)
         votes = np.column_stack([siemens * swing / by_capacitor, siemens * swing / by_leak, by_gain])

@@ -55,7 +55,7 @@ class SignalPaths:
                 return node, parts
         return None, parts
 
-    def culprit(self, node: str, outputs: set[str]) -> str:
+    def faulty_part(self, node: str, outputs: set[str]) -> str:
         """Name the part of an output's stage that is unlike its peers, or else the stage as a whole."""
         _, path = self.stage(node, outputs)
         parts = [part for part in self._around(node, outputs) if _place(part) not in self._individual]

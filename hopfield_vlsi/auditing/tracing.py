@@ -1,7 +1,8 @@
 """Working out the wiring from a netlist's flattened parts alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
+from itertools import chain
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -95,13 +96,8 @@ def _renamed(elements: Sequence[Element], alias: dict[str, str], dropped: Contai
 def _without_probes(elements: Sequence[Element], inputs: list[str]) -> tuple[list[Element], dict[str, str]]:
     """Join the ends of each zero-volt source. One to ground stays, in case its current is sensed."""
     probes = {e.name: e.nodes for e in elements if e.kind == "v" and e.value == 0 and GROUND not in e.nodes}
-    joined = DisjointSet()
-    for a, b in probes.values():
-        joined.add(a)
-        joined.add(b)
-        joined.merge(a, b)
     alias, chosen = dict[str, str](), set(inputs)
-    for group in joined.subsets():
+    for group in _nets(probes.values()).subsets():
         if len(shorted := sorted(group & chosen)) > 1:
             raise InputError(f"a zero-volt source shorts the inputs {shorted[0]} and {shorted[1]} together")
         alias |= dict.fromkeys(group, shorted[0] if shorted else min(group, key=lambda n: (len(n), n)))
@@ -110,6 +106,13 @@ def _without_probes(elements: Sequence[Element], inputs: list[str]) -> tuple[lis
         node = source.nodes[source.nodes[0] == GROUND]
         alias[source.name] = alias.get(node, node)
     return _renamed(elements, alias, probes), alias
+
+
+def _nets(shorts: Collection[tuple[str, ...]], *others: str) -> DisjointSet:
+    nets = DisjointSet(chain(others, *shorts))
+    for a, b in shorts:
+        nets.merge(a, b)
+    return nets
 
 
 def _supplies(elements: Sequence[Element]) -> dict[str, float]:
@@ -146,9 +149,7 @@ def _integrator_ends(inputs: list[str], farads: Graph, supplies: dict[str, float
 def _on_supply_wires(ends: list[str], elements: Sequence[Element], supplies: Iterable[str]) -> bool:
     """Whether most capacitors only seem to float, because the ground net has some resistance."""
     stubs = [part for part in _plain(elements, "r") if ohms(part) < _SUPPLY_WIRE_OHMS] if ends else []
-    nets = DisjointSet([*ends, *supplies, *(node for part in stubs for node in part.nodes)])
-    for part in stubs:
-        nets.merge(*part.nodes)
+    nets = _nets([part.nodes for part in stubs], *ends, *supplies)
     held = {nets[node] for node in supplies}
     return 2 * sum(nets[end] in held for end in ends) > len(ends)
 

@@ -97,6 +97,10 @@ class Wiring:
         """The voltage source on each summing node that has one, as when an amplifier's pins are swapped."""
         return {i: self.drivers[node] for i, node in enumerate(self.summing) if node in self.drivers}
 
+    def synapses_on(self, output: str) -> dict[int, float]:
+        """The siemens from an output into each row that it feeds."""
+        return {i: self.resistors[output][self.summing[i]].admittance for i in self.feeds.get(output, [])}
+
     def source_of(self, pin: str) -> tuple[str, Branch | None]:
         """Return the node that drives an output pin, with the output resistance between the two."""
         behind = [

@@ -95,11 +95,8 @@ class Benches:
         )
         return runner.run(self._deck([*lines, *analysis]), stop)
 
-    def _loads(self, first: str, second: str) -> list[str]:
-        return [
-            f"Rout out {first} {self.cell.neuron.load!r}",
-            f"Rnout nout {second} {self.cell.neuron.load!r}",
-        ]
+    def _loads(self, first: str, second: str) -> tuple[str, str]:
+        return f"Rout out {first} {self.cell.neuron.load!r}", f"Rnout nout {second} {self.cell.neuron.load!r}"
 
     def _deck(self, lines: Iterable[str]) -> str:
         cell = self.cell

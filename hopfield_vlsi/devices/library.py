@@ -3,7 +3,7 @@
 import re
 
 from hopfield_vlsi.spice.deck import Deck
-from hopfield_vlsi.spice.listing import flatten, numeric_settings
+from hopfield_vlsi.spice.listing import flatten, numeric_settings, options
 from hopfield_vlsi.spice.references import needed_by
 
 _BINNED = re.compile(r"\.model\s+\S+\.\d+\s", re.IGNORECASE)
@@ -26,7 +26,7 @@ def without_idle_bins(library: Deck, users: Deck) -> Deck:
     bins = {line: limits for line in library.lines if _BINNED.match(line) and (limits := _limits(line))}
     if not bins:
         return library
-    scale, sizes = numeric_settings(" ".join(_options(library))).get("scale", 1.0), set()
+    scale, sizes = options(library)["scale"], set()
     for transistor in (part for part in flatten(Deck([library, users])).elements if part.kind == "m"):
         size = numeric_settings(transistor.settings)
         if not {"l", "w"} <= size.keys():
@@ -43,10 +43,6 @@ def without_idle_bins(library: Deck, users: Deck) -> Deck:
 def _limits(model: str) -> list[float]:
     found = numeric_settings(" ".join(_BIN_LIMIT.findall(model)))
     return [found[key] for key in ("lmin", "lmax", "wmin", "wmax")] if len(found) == 4 else []
-
-
-def _options(library: Deck) -> list[str]:
-    return [line for line in library.lines if line.startswith(".options")]
 
 
 def without_slashes(library: Deck) -> Deck:
@@ -66,7 +62,8 @@ def from_pspice(library: Deck, name: str, pins: int) -> Deck:
     body = (_FLAT_NAME.sub(_plain_name, line) for line in flat if re.match(r"[a-z]|\.model", line))
     # In a formula, it also takes a function for a parameter if a space follows the name.
     formulas = (re.sub(r"(?<=\w) +\(", "(", line) if line[0] == "b" else line for line in body)
-    return Deck([*_options(library), f".subckt {name} {nodes}", *formulas, ".ends"])
+    settings = (line for line in library.lines if line.startswith(".options"))
+    return Deck([*settings, f".subckt {name} {nodes}", *formulas, ".ends"])
 
 
 def _plain_name(found: re.Match[str]) -> str:

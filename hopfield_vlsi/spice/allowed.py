@@ -63,7 +63,7 @@ _FILE_VALUE = re.compile(r"[\s(,]((?:\w+[._]|wave)?file)\s*=", _FLAGS)
 
 def keyword(line: str) -> str:
     """Return a statement's dot word, or else its first letter, in lower case."""
-    found = _KEYWORD.match(line)
+    found = line[:1] == "." and _KEYWORD.match(line)
     return (found[0] if found else line[:1]).lower()
 
 

@@ -20,7 +20,7 @@ _SETTING = re.compile(r"(\w+)\s*=\s*([^\s()]+)")
 _SENSED = re.compile(r"\b([vi])\s*\(([^()]*)\)")
 _PIN_COUNTS = dict.fromkeys("rclvibfhw", 2) | dict.fromkeys("egsto", 4) | {"k": 0}
 _LEAST_OHMS = 1e-3  # a zero is a near short to ngspice
-_CELSIUS = 27.0
+_DEFAULT_OPTIONS = {"temp": 27.0, "tnom": 27.0, "scale": 1.0}
 
 
 class Element(NamedTuple):
@@ -67,7 +67,7 @@ def flatten(deck: Deck, pspice: bool = False) -> Listing:
         if "; " not in str(error):  # it made no complaint about the deck
             raise
         raise InputError(f"ngspice cannot read the netlist: {str(error).partition('; ')[2]}") from None
-    return Listing(lines, list(_elements(lines, _temperature(deck))))
+    return Listing(lines, list(_elements(lines, options(deck))))
 
 
 def number(word: str) -> float | None:
@@ -86,25 +86,23 @@ def numeric_settings(text: str) -> dict[str, float]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _temperature(deck: Deck) -> tuple[float, float]:
-    """The circuit's temperature and the one at which its values hold, in Celsius."""
+def options(deck: Deck) -> dict[str, float]:
+    """The circuit's ``temp`` and the ``tnom`` at which its values hold, in Celsius, and its ``scale``."""
     stated = " ".join(line.lower() for line in deck.lines if line[:5].lower() in (".temp", ".opti"))
-    found = {key: number(word) for key, word in re.findall(r"\b(temp|tnom)[\s=]+(\S+)", stated)}
-    actual, nominal = (_CELSIUS if (value := found.get(key)) is None else value for key in ("temp", "tnom"))
-    return actual, nominal
+    return _DEFAULT_OPTIONS | numeric_settings(re.sub(r"\.temp\s+(?!=)", " temp=", stated))
 
 
-def _elements(lines: list[str], celsius: tuple[float, float]) -> Iterator[Element]:
+def _elements(lines: list[str], ambient: dict[str, float]) -> Iterator[Element]:
     models = model_names(lines)
     defaults = {line.split()[1]: line for line in lines if line.startswith(".model")}
     for line in lines:
         if line[0] in "rcvi":
-            yield _two_terminal(line, defaults, celsius)
+            yield _two_terminal(line, defaults, ambient)
         elif line[0] not in ".*":
             yield _device(line, models)
 
 
-def _two_terminal(line: str, models: dict[str, str], celsius: tuple[float, float]) -> Element:
+def _two_terminal(line: str, models: dict[str, str], ambient: dict[str, float]) -> Element:
     name, *words = line.split()
     if len(words) < 2 + (name[0] in "rc"):
         raise InputError(f"{name} needs two nodes and a value")
@@ -118,13 +116,13 @@ def _two_terminal(line: str, models: dict[str, str], celsius: tuple[float, float
     value = next((number(word) for word in bare if word not in models and word != "dc"), None)
     if name[0] in "vi":
         value = known.get("dc", 0.0 if bare[:1] in ([], ["ac"]) else value)
-    elif (value := _passive_value(name[0], value, known, *celsius)) is None:
+    elif (value := _passive_value(name[0], value, known, ambient)) is None:
         return Element(name, nodes, settings=" ".join(rest))
     return Element(name, nodes, value, known.get("m", 1.0))
 
 
 def _passive_value(
-    kind: str, value: float | None, known: dict[str, float], actual: float, nominal: float
+    kind: str, value: float | None, known: dict[str, float], ambient: dict[str, float]
 ) -> float | None:
     if value is None:
         aliases = ("r", "res", "resistance") if kind == "r" else ("c", "cap", "capacitance")
@@ -134,7 +132,7 @@ def _passive_value(
         value = known["rsh"] * (known["l"] - 2 * known.get("short", 0)) / width if width else None
     if value is None:
         return None
-    warming = known.get("temp", actual + known.get("dtemp", 0)) - known.get("tnom", nominal)
+    warming = known.get("temp", ambient["temp"] + known.get("dtemp", 0)) - known.get("tnom", ambient["tnom"])
     value *= known.get("scale", 1) * (1 + known.get("tc1", 0) * warming + known.get("tc2", 0) * warming**2)
     return value or _LEAST_OHMS * (kind == "r")
 
