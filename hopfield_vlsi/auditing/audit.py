@@ -36,17 +36,35 @@ def audit(
     chip: int = 0,
     timeout: float | None = None,
 ) -> Audit:
-    """Compare a netlist with a design part by part, and run the transient check on it.
+    """Say whether a netlist that somebody drew is the intended network, and name each part that is not.
+
+    The parts are compared with the design's one by one. Then ngspice runs the netlist with its loop open,
+    and the KCL residual at each neuron shows whatever the parts list hides.
 
     Parameters
     ----------
+    design : Design, or what one is made from
+    netlist : str or path
+        A SPICE file. Its node names, hierarchy and amplifiers may be anything.
     nodes : str, path or sequence, optional
         The neurons' input nodes: a pattern such as ``"sum{i}"``, a map file, or their names.
         By default the numbered nodes that hold the capacitors.
+    tolerances : Tolerances, optional
+        By default each part must be within 0.1%.
     seed, chip : int
         Where the hardware varies, the netlist may be this chip or the nominal one.
     timeout : float, optional
         Seconds for each ngspice run.
+
+    Returns
+    -------
+    Audit
+        The `verdict`, its `reason`, and one of the `findings` for each wrong part.
+
+    Examples
+    --------
+    >>> hv.audit(hv.load("circuits/drawn.toml"), "circuits/drawn.cir", nodes="sum{i}").verdict
+    'pass'
     """
     bench, tolerances = Bench(Design.of(design), seed, chip), tolerances or Tolerances()
     build = bench.build

@@ -44,7 +44,25 @@ _NESTED_MULTIPLIER = re.compile(r" m= *(?!1(\.0*(e\+00)?)? )\S+ .*\bm=")
 
 @dataclass(frozen=True, eq=False)
 class Extraction(Shown):
-    """The parts of a netlist, neuron by neuron. `notes` says how our copy differs from the file."""
+    """The circuit that `extract` found in a netlist, neuron by neuron.
+
+    Attributes
+    ----------
+    conductance : (N, N) sparse array
+        Signed siemens from neuron j into neuron i.
+    amplifiers : dict
+        Each neuron's fitted transfer curve: its `gain` per volt, and its `swing` and `offset` in volts.
+    circuit, design : Circuit, Design
+        The same parts, in ohms, farads and amperes, with ideal amplifiers.
+    omissions, notes : list of str
+        What those two leave out, and how the copy that was simulated differs from the file.
+
+    Examples
+    --------
+    >>> found = hv.extract("circuits/drawn.cir")
+    >>> round(float(found.amplifiers[0].gain), 3), found.circuit.size, found.omissions
+    (16.0, 3, [])
+    """
 
     path: Path
     netlist_hash: str
@@ -63,7 +81,7 @@ class Extraction(Shown):
 
     @cached_property
     def amplifiers(self) -> dict[int, TransferCurve]:
-        """Each neuron's curve, at the output nearest its input; positive if there are two."""
+        """Each neuron's transfer curve, at the output nearest its input; positive if there are two."""
         live = (output for output in self.survey.outputs.values() if not output.parent)
         ranked = sorted(live, key=lambda output: output.sign)
         return {out.neuron: out.curve for out in ranked if out.curve and out.neuron is not None}
@@ -155,14 +173,26 @@ class Extraction(Shown):
 
 @takes_timeout
 def extract(netlist: str | Path, nodes: Nodes = None, *, timeout: float | None = None) -> Extraction:
-    """Read a netlist's conductances, biases, leaks, capacitors and amplifier curves.
+    """Read a netlist's conductances, biases, leaks, capacitors and transfer curves, with no design to go by.
 
     Parameters
     ----------
+    netlist : str or path
+        A SPICE file.
     nodes : str, path or sequence, optional
         The neurons' input nodes: a pattern such as ``"sum{i}"``, a map file, or their names.
     timeout : float, optional
         Seconds for each ngspice run.
+
+    Returns
+    -------
+    Extraction
+        The parts in SI units. Its `design` can be verified like any other.
+
+    Examples
+    --------
+    >>> hv.extract("circuits/drawn.cir", nodes="sum{i}").circuit.capacitance
+    array([4.e-11, 4.e-11, 4.e-11])
     """
     return extract_like(None, Path(netlist), nodes, Tolerances())
 

@@ -21,7 +21,27 @@ _SLOW = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Audit(Shown):
-    """`scales` are those in which the netlist realises a network; None for a design that gives its parts."""
+    """What `audit` found: whether a netlist is its design, and which parts are not.
+
+    Attributes
+    ----------
+    verdict : {"pass", "fail", "inconclusive"}
+        `reason` explains it in a sentence.
+    findings : list of Finding
+        Each has the flattened name of an `element`, a `message` and a `neuron`.
+    extraction : Extraction
+        The netlist's own parts.
+    transient : TransientCheck
+        The share of the synapses that the run exercised, `coverage`, and the amplifiers' `lag` in seconds.
+    scales : Scales or None
+        The volts and amperes in which the netlist realises a network; None if the design gives its parts.
+
+    Examples
+    --------
+    >>> result = hv.audit(hv.load("circuits/drawn.toml"), "circuits/drawn.cir")
+    >>> result.verdict, result.findings
+    ('pass', [])
+    """
 
     design: Design
     comparison: Comparison

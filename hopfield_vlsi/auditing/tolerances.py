@@ -12,10 +12,22 @@ _ROUGH_FIT, _UNLIKE = 5, 0.1
 
 @dataclass(frozen=True)
 class Tolerances:
-    """Shares, such as 0.001 for 0.1%.
+    """How far `audit` lets a netlist stray from its design. Each is a share, such as 0.001 for 0.1%.
 
-    `parts` holds for every value. `curve` holds for amplifiers that only approximate their law, such as
-    tables and transistors. Capacitors are parasitic while they add less than `parasitic` to a node.
+    Attributes
+    ----------
+    parts : float
+        For each synapse, leak, bias, capacitor, gain, swing and offset.
+    curve : float
+        Of the swing, for transfer curves that only approximate their law, as tables and transistors do.
+    parasitic : float
+        What small capacitors may add to a node, and what a wire may lose.
+
+    Examples
+    --------
+    >>> loose = hv.Tolerances(parts=0.01)
+    >>> hv.audit(hv.load("circuits/drawn.toml"), "circuits/drawn.cir", tolerances=loose).verdict
+    'pass'
     """
 
     parts: float = 0.001

@@ -36,9 +36,25 @@ _UNREADABLE = re.compile(
 
 
 def characterize(subject: Design | Neuron, temperature: float | None = None) -> NeuronModel:
-    """Return a neuron's model at `temperature`, in Celsius: by default the design's, or else 27.
+    """Measure a transistor or op-amp neuron in ngspice, for the ODE and the fast engine to use.
 
-    ngspice measures it once; the model is kept under a hash of the circuit, its models and its conditions.
+    It is measured once: the model is cached under a hash of the circuit, its library and its conditions.
+
+    Parameters
+    ----------
+    subject : Neuron, or a Design that has one
+    temperature : float, optional
+        Celsius. By default the design's, or else 27.
+
+    Returns
+    -------
+    NeuronModel
+        Its transfer curve under load, its delays and its supply currents, in SI units.
+
+    Examples
+    --------
+    >>> hv.characterize(hv.Neuron(), temperature=85).conditions
+    'generic tt, 1.8 V, 85 C'
     """
     neuron = subject.neuron if isinstance(subject, Design) else subject
     if neuron is None:

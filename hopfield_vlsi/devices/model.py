@@ -29,8 +29,9 @@ _AXES = np.eye(3, dtype=int)
 
 @dataclass(frozen=True, eq=False)
 class NeuronModel(Shown):
-    """``delay dv/dt = V(x, e) - v`` for the pair of outputs v, with ``e = v - load i``.
+    """A neuron as `characterize` measured it, which stands in for its transistors.
 
+    It obeys ``delay dv/dt = V(x, e) - v`` for the pair of outputs v, with ``e = v - load i``.
     V is where the outputs rest for the input x while each is tied through the resistor `load` to a voltage e.
     An output that delivers the current i cannot tell its true load from that one, so V holds the output
     currents against the input and both output voltages. Unlike a table of currents, it is as well
@@ -38,17 +39,28 @@ class NeuronModel(Shown):
 
     Attributes
     ----------
+    gain, threshold, swing : float
+        Of the `transfer` curve: volts per volt at its middle, the input's volts there, and half its span.
+    load : float
+        Ohms.
     inputs, ties : (K,) and (E,) arrays
-        The values of x and of each e that were measured; the middle tie is the middle of the supply.
+        The volts of x and of each e that were measured; the middle tie is the middle of the supply.
     outputs, supply_currents : (K, E, E, 2) arrays
         V, and the amperes out of the upper and the lower supply, which are at the volts `supplies`.
     input_current, input_capacitance : (K,) arrays
+        Amperes and farads.
     delays : (2,) array
         Seconds.
     switch : (3, S) array
         Volts, with the reset switch's siemens and the coulombs that it injects at each.
     errors : (2, T) array
         Time constants, with the model's error on the lone neuron at each, as a share of the swing.
+
+    Examples
+    --------
+    >>> model = hv.characterize(hv.Neuron())
+    >>> round(model.gain), round(model.swing, 2), model.transfer.shape
+    (53, 0.88, (128, 2))
     """
 
     name: str

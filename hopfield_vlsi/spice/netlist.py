@@ -29,9 +29,26 @@ _TOLERANCES = {
 
 @dataclass(frozen=True, eq=False)
 class Netlist(Shown):
-    """A circuit and one run of it, in volts and amperes, with its start, noise and stop time already fixed.
+    """A standalone SPICE deck for one run of a circuit, with its start, noise and stop time already fixed.
 
-    ``str()`` gives the deck. `name` and `notes` appear in it as comments.
+    ``str()`` gives the deck, `subcircuit` the network alone, and `parts` its parts list.
+
+    Attributes
+    ----------
+    circuit : Circuit
+        The parts, in siemens, ohms, farads and amperes.
+    transient : Transient
+        The run, in volts and seconds.
+    name, notes : str, tuple of str
+        They appear in the deck as comments.
+    reltol : float
+        ngspice's relative tolerance.
+
+    Examples
+    --------
+    >>> deck = hv.netlist(hv.load("circuits/two_neurons.toml"))
+    >>> [line for line in str(deck).splitlines() if line.startswith("R0_")]
+    ['R0_1 v1 u0 100000']
     """
 
     circuit: Circuit
