@@ -18,6 +18,7 @@ from hopfield_vlsi.engines.solve import Solution, solve
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.edges import read_graph, read_qubo
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.statistics import runs_to_success
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.assignment import Assignment
@@ -27,7 +28,6 @@ from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.problems.qubo import Qubo
 from hopfield_vlsi.studies.chance import chance_of_optimum
 from hopfield_vlsi.studies.recall import recall_rates
-from hopfield_vlsi.studies.statistics import runs_to_success
 from hopfield_vlsi.studies.transfer import transfer_curve
 
 TRIALS = 200

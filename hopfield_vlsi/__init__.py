@@ -51,6 +51,11 @@ lazy from .model.schedule import Schedule as Schedule
 lazy from .model.trajectory import Trajectory as Trajectory
 lazy from .model.transient import Transient as Transient
 lazy from .model.workers import ngspice_timeout as ngspice_timeout
+lazy from .pages.page import Page as Page
+lazy from .pages.page import Picture as Picture
+lazy from .pages.page import Section as Section
+lazy from .pages.page import Table as Table
+lazy from .pages.result import Result as Result
 lazy from .problems.adc import ADC as ADC
 lazy from .problems.assignment import Assignment as Assignment
 lazy from .problems.constrained import Constrained as Constrained
@@ -61,10 +66,10 @@ lazy from .problems.memory import Memory as Memory
 lazy from .problems.qubo import Qubo as Qubo
 lazy from .problems.tsp import TSP as TSP
 lazy from .problems.tsp import Tour as Tour
-lazy from .report.figures import figure as figure
-lazy from .report.figures import save_figure as save_figure
-lazy from .report.page import write_report as write_report
-lazy from .report.tsp import save_tour_animation as save_tour_animation
+lazy from .report.animation import save_tour_animation as save_tour_animation
+lazy from .report.writing import figure as figure
+lazy from .report.writing import save_figure as save_figure
+lazy from .report.writing import write_report as write_report
 lazy from .studies.budgets import Budget as Budget
 lazy from .studies.budgets import budget as budget
 lazy from .studies.chance import chance_of_optimum as chance_of_optimum

@@ -6,7 +6,6 @@ from hopfield_vlsi.files.design import load
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.verify import verify
-from hopfield_vlsi.verification.wording import answers
 
 __all__ = ["assert_chip_works", "assert_spice_matches_ode"]
 
@@ -41,6 +40,6 @@ def assert_chip_works(design: Design | Subject | str | Path, *, seed: int = 0, c
     __tracebackhide__ = True
     result = assert_spice_matches_ode(design, seed=seed, chip=chip)
     if not result.works:
-        lines = [f"{question} {answer}" for question, answer in answers(result).items()]
+        lines = [f"{question} {answer}" for question, answer in result.answers().items()]
         raise AssertionError("\n".join([result.reading.describe(), *lines]))
     return result

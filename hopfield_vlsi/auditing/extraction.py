@@ -1,7 +1,8 @@
 """Reading the circuit out of a netlist."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -30,20 +31,22 @@ from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.shown import Shown
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.units import rough_percent, si, span
 from hopfield_vlsi.model.workers import takes_timeout
+from hopfield_vlsi.pages.page import Facts, Page, Section, Suspect
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.dialects import needs_pspice, translated
 from hopfield_vlsi.spice.foreign import read_deck
 from hopfield_vlsi.spice.listing import flatten
+lazy from hopfield_vlsi.spice.schematic import schematic_section
 
 _MEASURED_DIGITS = 7
 _NESTED_MULTIPLIER = re.compile(r" m= *(?!1(\.0*(e\+00)?)? )\S+ .*\bm=")
 
 
 @dataclass(frozen=True, eq=False)
-class Extraction(Shown):
+class Extraction(Result):
     """The circuit that `extract` found in a netlist, neuron by neuron.
 
     Attributes
@@ -141,6 +144,47 @@ class Extraction(Shown):
             "resistors between two neurons' inputs are left out": any(row.bridges for row in self.rows),
         }
         return [text for text, applies in found.items() if applies]
+
+    def page(self) -> Page:
+        def sections() -> Iterator[Section]:
+            circuit = self.circuit
+            laws = ", ".join(dict.fromkeys(each.activation for each in circuit.activation.populations))
+            facts = {
+                **self.facts(),
+                "synapse resistance": span(1 / np.abs(circuit.conductance.data), "Ohm"),
+                "leak resistance": span(circuit.leak_resistance, "Ohm"),
+                "capacitance": span(circuit.capacitance, "F"),
+                "bias current": span(circuit.bias_current, "A"),
+                "amplifiers": f"{laws}, gain {span(circuit.gain, '/V')}, swing {si(circuit.swing, 'V')}",
+            }
+            yield Section(tiles=self.tiles(), facts=facts, notes=self.notes + self.omissions)
+
+        headline = f"{self.wiring.size:,} neurons on the {self.wiring.topology} topology"
+        page = Page("Extracted design", self.path.name, headline, sections(), self.schematic_sections())
+        with suppress(InputError):  # there is no design if a neuron lacks a part
+            page = replace(page, design=self.design, run={"netlist SHA-256": self.netlist_hash})
+        return page
+
+    def tiles(self) -> Facts:
+        size, synapses, parts = self.wiring.size, self.conductance.nnz, len(self.wiring.elements)
+        return {"neurons": f"{size:,}", "synapses": f"{synapses:,}", "parts": f"{parts:,}"}
+
+    def facts(self) -> Facts:
+        wiring, nodes = self.wiring, self.wiring.summing
+        facts = {
+            "netlist": f"{self.path}, {len(wiring.elements):,} parts once flattened",
+            "neurons": f"0 ({nodes[0]}) to {wiring.size - 1} ({nodes[-1]}), {wiring.topology}",
+            "synapses": f"{self.conductance.nnz:,}",
+        }
+        if self.wires:
+            segments, loss = len(wiring.wires.segments), rough_percent(self.wires.loss)
+            facts["wires"] = f"{segments:,} segments, which take up to {loss} from a synapse"
+        return facts
+
+    def schematic_sections(self, suspects: Sequence[Suspect] = ()) -> Iterator[Section]:
+        origin = "with the values read from the netlist, under this tool's names for parts and nodes"
+        with suppress(InputError):  # a neuron lacks a part that the drawing needs, and a finding says so
+            yield schematic_section(self.circuit, origin, suspects)
 
     def summary(self) -> dict[str, Any]:
         circuit = self.circuit

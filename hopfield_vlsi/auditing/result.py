@@ -5,22 +5,27 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from hopfield_vlsi.auditing.comparison import Comparison
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.transient import TransientCheck
+from hopfield_vlsi.engines.sections import chip_facts
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.shown import Shown
-from hopfield_vlsi.model.units import si
-from hopfield_vlsi.verification.finding import Finding, Verdict, headline
+from hopfield_vlsi.model.units import rough_percent, si, span
+from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
+from hopfield_vlsi.verification.finding import Finding, Verdict, findings_tables, headline, suspects
+lazy from hopfield_vlsi.engines.conductances import side_by_side
 
+_UNSEEN_LAG = 1e-3  # time constants
 _SLOW = 0.5
 """An amplifier that lags by this share of a time constant makes a different network."""
 
 
 @dataclass(frozen=True, eq=False)
-class Audit(Shown):
+class Audit(Result):
     """What `audit` found: whether a netlist is its design, and which parts are not.
 
     Attributes
@@ -114,3 +119,48 @@ class Audit(Shown):
             "amplifier_lag": transient.lag,
             "notes": self.notes,
         }
+
+    def page(self) -> Page:
+        found, name, marked = self.extraction, self.design.name, suspects(self.findings)
+        title = f"{name}: {self.verdict.upper()}"
+        designed = sparse.diags_array(self.comparison.scaling.siemens) @ self.comparison.design.conductance
+        picture = Picture(
+            "The netlist's synapses, with suspect parts marked.",
+            lambda: side_by_side(found.path.name, found.conductance, designed, marked),
+            title + f", {len(marked)} finding{'s' * (len(marked) > 1)}" * bool(marked),
+        )
+        tiles = {"findings": len(marked), **found.tiles(), "coverage": f"{self.transient.coverage:.1%}"}
+        sections = [
+            Section(tiles=tiles, tables=findings_tables(self.findings)),
+            Section("The check", facts=self.facts(), picture=picture, notes=self.notes),
+        ]
+        return Page(
+            "Netlist audit",
+            f"{found.path.name} against {name}",
+            self.reason,
+            sections,
+            found.schematic_sections(marked),
+            self.verdict,
+            title=title if marked else f"{title}\n{self.reason}",
+            design=self.design,
+            run=chip_facts(self.seed, self.chip, found.netlist_hash),
+        )
+
+    def facts(self) -> Facts:
+        transient, tolerances = self.transient, self.comparison.tolerances
+        lags = transient.lag > _UNSEEN_LAG * np.median(self.comparison.design.time_constants)
+        shares = transient.smallest_fault, transient.typical_fault, tolerances.parts, tolerances.most
+        smallest, typical, parts, most = (rough_percent(share or 0) for share in shares)
+        visible = f"{smallest} in any synapse, {typical} in the median one"
+        facts = {
+            **self.extraction.facts(),
+            "tolerance": f"{parts}; up to {most} on three-digit values",
+            "transient coverage": f"{transient.coverage:.1%} of the design's synapses",
+            "smallest visible fault": visible if transient.smallest_fault else None,
+            "amplifier lag": si(transient.lag, "s") if lags else "too small to see",
+        }
+        if scales := self.scales:
+            facts["node volts per unit"] = span(scales.volts, "V")
+            facts["output volts per unit"] = si(scales.output_volts, "V")
+            facts["ohms for a unit weight"] = span(scales.output_volts / scales.amperes, "Ohm")
+        return facts

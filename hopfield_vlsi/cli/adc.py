@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from hopfield_vlsi.cli.printing import show_facts
 from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed
 from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
@@ -10,7 +9,6 @@ from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.problems.adc import ADC
-from hopfield_vlsi.report.answer_wording import conversion_facts, transfer_facts
 from hopfield_vlsi.studies.stimuli import stimulated
 from hopfield_vlsi.studies.transfer import transfer_curve
 
@@ -44,18 +42,13 @@ def adc(
         raise InputError(f"{design} is not a design; name a .toml file, or give --bits")
     else:
         loaded = design_in(design, ADC, ADC, {"bits": bits})
-    if input is not None:
-        return _convert(loaded, input, engine, seed, output)
-    curve = transfer_curve(loaded, engine, points_per_code, engine in CIRCUIT_ENGINES, seed)
-    output.emit(curve, seed, lambda: show_facts(transfer_facts(curve), f"converter on {engine}"))
-    return int(curve.wrong.size > 0)
-
-
-def _convert(design: Design, input: float, engine: str, seed: int, output: Output) -> int:
-    assert isinstance(design.problem, ADC)
-    solution = solve(stimulated(design, design.problem.with_input(input)), engine, 1, seed)
-    answer = solution.answers[0].summary()
-    right = solution.problem.is_right(solution.answers[0])
-    facts = conversion_facts(solution)
-    output.emit(solution, seed, lambda: show_facts(facts), {"engine": engine, **answer, "right": right})
-    return int(not right)
+    if input is None:
+        return output.emit(
+            transfer_curve(loaded, engine, points_per_code, engine in CIRCUIT_ENGINES, seed), seed
+        )
+    assert isinstance(loaded.problem, ADC)
+    solution = solve(stimulated(loaded, loaded.problem.with_input(input)), engine, 1, seed)
+    (answer,) = solution.answers
+    return output.emit(
+        solution, seed, {"engine": engine, **answer.summary(), "right": solution.problem.is_right(answer)}
+    )

@@ -6,16 +6,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from hopfield_vlsi.auditing import audit as auditing
-from hopfield_vlsi.auditing.extraction import Extraction, extract
-from hopfield_vlsi.auditing.result import Audit
+from hopfield_vlsi.auditing.extraction import extract
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.auditing.wording import audit_facts, extraction_facts
-from hopfield_vlsi.cli.printing import show_facts, show_table
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, check_suffix
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.saving import save
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def audit(
@@ -57,8 +53,7 @@ def audit(
         raise InputError("--save-design writes the design of a netlist given alone; leave out the design")
     tolerances = Tolerances(tolerance, curve_tolerance, parasitic_tolerance)
     result = auditing.audit(load(design), netlist, nodes, tolerances=tolerances, seed=seed, chip=chip)
-    output.emit(result, seed, lambda: _show_audit(result))
-    return EXIT_STATUS[result.verdict]
+    return output.emit(result, seed)
 
 
 def _extract(netlist: Path, nodes: str | None, asked: Path | None, output: Output) -> int:
@@ -70,22 +65,4 @@ def _extract(netlist: Path, nodes: str | None, asked: Path | None, output: Outpu
         raise InputError(f"{path} exists already; name the file to write with -o")
     result = extract(netlist, nodes)
     save(result.design, path)
-    output.emit(result, None, lambda: _show_extraction(result, path), result.summary() | {"path": str(path)})
-    return 0
-
-
-def _show_audit(result: Audit) -> None:
-    print(f"{result.design.name}: {result.verdict.upper()}")
-    if result.findings:
-        show_table([], [[finding.message] for finding in result.findings], "\nFindings")
-    else:
-        print(result.reason)
-    show_facts(audit_facts(result), "\nThe check")
-    for note in result.notes:
-        print(note)
-
-
-def _show_extraction(result: Extraction, path: Path) -> None:
-    show_facts(extraction_facts(result), f"wrote {path}")
-    for note in result.notes + result.omissions:
-        print(note)
+    return output.emit(result, None, result.summary() | {"path": str(path)}, title=f"wrote {path}")

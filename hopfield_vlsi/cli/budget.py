@@ -1,12 +1,10 @@
 """The ``budget`` command."""
 
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
-from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share, show
+from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.studies import budgets
 from hopfield_vlsi.studies.ladders import DEFAULT_KEYS
-from hopfield_vlsi.studies.wording import budget_data, budget_wording
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def budget(
@@ -32,6 +30,6 @@ def budget(
     loaded, wanted = load(design), share("target", target)
     with study.options("chips") as options:
         result = budgets.budget(loaded, wanted, chips, keys=keys.replace(",", " ").split(), options=options)
-    study.write(budget_data(result))
-    output.emit(result, study.seed, lambda: show(budget_wording(result)))
-    return EXIT_STATUS[result.verdict]
+    rows = [(e.key.name, e.key.unit, result.together[e.key.name], e.value, e.fails_at) for e in result.limits]
+    study.write(["key", "unit", "together", "singly", "fails_at"], rows)
+    return output.emit(result, study.seed)

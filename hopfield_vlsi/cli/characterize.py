@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.printing import show_facts
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, check_suffix
 from hopfield_vlsi.devices import characterize as measuring
-from hopfield_vlsi.devices.wording import model_facts
 from hopfield_vlsi.files.design import load_neuron
 from hopfield_vlsi.files.neuron import save_neuron_model
 from hopfield_vlsi.files.quantities import quantity
+from hopfield_vlsi.pages.page import Section
 
 
 def characterize(
@@ -23,7 +22,7 @@ def characterize(
     temperature: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     model: Annotated[Path | None, Parameter(name=["--model", "-o"])] = None,
     output: Output = DEFAULT_OUTPUT,
-) -> None:
+) -> int:
     """Measure a transistor-level neuron and save its model.
 
     Parameters
@@ -46,10 +45,4 @@ def characterize(
     celsius = hardware.temperature if temperature is None else quantity(temperature, "C")
     result = measuring.characterize(neuron, celsius)
     path = str(save_neuron_model(result, model) if model else measuring.cache_file(neuron, celsius))
-    title = f"{result.name} ({result.conditions})"
-    output.emit(
-        result,
-        None,
-        lambda: show_facts(model_facts(result) | {"saved in": path}, title),
-        result.summary() | {"path": path},
-    )
+    return output.emit(result, None, result.summary() | {"path": path}, Section(facts={"saved in": path}))

@@ -7,11 +7,10 @@ import numpy as np
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.shared import Json, Output, Seed
-from hopfield_vlsi.cli.verify import show_verification
 from hopfield_vlsi.files.output import write_text
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.pages.page import Section
 from hopfield_vlsi.problems.memory import Memory
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 from hopfield_vlsi.verification.verify import verify
 
 _GLYPHS = ("#..# .##. .##. #..#", "#### .... #### ....", "##.. ##.. ##.. ##..")
@@ -38,11 +37,6 @@ def demo(
     cue[_FLIPPED] *= -1
     result = verify(Design(Memory(patterns, cue), name="memory"), seed=seed)
     files = {"netlist": write_text(folder / "memory.cir", result.deck), "figure": folder / "memory.png"}
-
-    def show() -> None:
-        show_verification(result)
-        print(f"\nWrote {files['netlist']} and {files['figure']}")
-
     summary = result.summary() | {kind: str(path) for kind, path in files.items()}
-    Output(json=json, figure=files["figure"]).emit(result, seed, show, summary)
-    return EXIT_STATUS[result.verdict]
+    wrote = Section(notes=[f"\nWrote {files['netlist']} and {files['figure']}"])
+    return Output(json=json, figure=files["figure"]).emit(result, seed, summary, wrote)

@@ -3,13 +3,14 @@
 import platform
 from importlib.metadata import PackageNotFoundError, version
 
-from hopfield_vlsi.cli.printing import show_facts
 from hopfield_vlsi.cli.shared import Json
 from hopfield_vlsi.engines.run import simulate
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.files.results import to_json
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.workers import current_timeout
+from hopfield_vlsi.pages.page import Page, Section
+from hopfield_vlsi.pages.terminal import show
 from hopfield_vlsi.spice import process
 
 _LIBRARIES = (
@@ -34,17 +35,12 @@ def doctor(*, json: Json = False) -> int:
         problem = str(error)
     libraries = {"python": platform.python_version()} | {name: _installed(name) for name in _LIBRARIES}
     if json:
-        print(
-            to_json(
-                {"ok": problem is None, "ngspice_path": path, "problem": problem, "libraries": libraries},
-                None,
-            )
-        )
+        found = {"ok": problem is None, "ngspice_path": path, "problem": problem, "libraries": libraries}
+        print(to_json(found, None))
     else:
         simulator = problem or f"version {process.version()} at {path}; it ran a test circuit"
-        show_facts(
-            {"ngspice": simulator} | {name: found or "not installed" for name, found in libraries.items()}
-        )
+        facts = {"ngspice": simulator} | {name: each or "not installed" for name, each in libraries.items()}
+        show(Page("Installation", "", simulator, [Section(facts=facts)]))
     return SimulatorError.exit_status if problem else 0
 
 

@@ -2,14 +2,11 @@
 
 from pathlib import Path
 
-from hopfield_vlsi.cli.printing import show_facts
 from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, CircuitEngine, Output, Seed
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.files.problems import read_tableau
 from hopfield_vlsi.problems.lp import LinearProgram, Optimum
-from hopfield_vlsi.report.answer_wording import lp_facts
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def lp(
@@ -44,5 +41,4 @@ def lp(
     summary = {"engine": engine, **answer.summary()} | (
         {} if answer.valid else {"x": None, "objective": None}
     )
-    output.emit(solution, seed, lambda: show_facts(lp_facts(solution), f"{design.name} on {engine}"), summary)
-    return EXIT_STATUS["inconclusive"] if answer.status == "undecided" else 0
+    return output.emit(solution, seed, summary)

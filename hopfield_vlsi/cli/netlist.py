@@ -5,13 +5,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.printing import show_facts
-from hopfield_vlsi.cli.shared import DesignPath, Json, Seed, check_outputs
+from hopfield_vlsi.cli.shared import DesignPath, Json, Output, Seed, check_outputs
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import write_text
-from hopfield_vlsi.files.results import save_parts, to_json
+from hopfield_vlsi.files.results import save_parts
+from hopfield_vlsi.pages.page import Section
 
 
 def netlist(
@@ -53,12 +53,7 @@ def netlist(
         return
     write_text(path, deck)
     counts, build = made.part_count(), bench.build
-    if json:
-        summary = {"path": str(path), "parts": counts, "scales": build.scales.summary(), "notes": build.notes}
-        print(to_json(summary, seed))
-        return
-    show_facts({kind.replace("_", " "): count or None for kind, count in counts.items()}, f"Wrote {path}")
-    for note in made.notes:
-        print(note)
-    if parts and chip is None and bench.circuit is not build.nominal:
-        print(f"{parts} has the nominal values; --chip 0 lists the deck's own")
+    summary = {"path": str(path), "parts": counts, "scales": build.scales.summary(), "notes": build.notes}
+    nominal = bool(parts) and chip is None and bench.circuit is not build.nominal
+    also = Section(notes=[f"{parts} has the nominal values; --chip 0 lists the deck's own"] * nominal)
+    Output(json=json).emit(made, seed, summary, also, title=f"Wrote {path}")

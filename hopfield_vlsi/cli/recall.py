@@ -3,18 +3,12 @@
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
-from hopfield_vlsi.cli.printing import show_table
 from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Output, Seed
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
 from hopfield_vlsi.problems.memory import Memory
-from hopfield_vlsi.report.answer_wording import rates_table, recall_advice, recall_results, recalls_title
 from hopfield_vlsi.studies import recall as studies
-
-_DRAWN_WIDTH, _DRAWN_CUES = 64, 10
 
 
 def recall(
@@ -72,24 +66,5 @@ def recall(
         rates = studies.recall_rates(
             design, trials=20 if trials is None else trials, engine=engine or "fast", seed=seed
         )
-        output.emit(rates, seed, lambda: show_table(*rates_table(rates)))
-        return 0
-    recalls = studies.recall(design, engine or "ode", seed)
-    output.emit(recalls, seed, lambda: _show_recalls(recalls))
-    return int(not all(recalls.right))
-
-
-def _show_recalls(recalls: studies.Recalls) -> None:
-    memory, results = recalls.memory, recall_results(recalls)
-    drawn = memory.shape[-1] <= _DRAWN_WIDTH and len(results) <= _DRAWN_CUES
-    rows = []
-    for k, (cue, answer) in enumerate(zip(memory.cues, recalls.answers, strict=True)):
-        pictures = [_art(cue.reshape(memory.shape)), _art(2 * answer.state - 1)] if drawn else []
-        rows.append([k, *pictures, results[k]])
-    show_table(["cue", *(["start", "end"] if drawn else []), "result"], rows, recalls_title(recalls))
-    for advice in recall_advice(recalls):
-        print(advice)
-
-
-def _art(pixels: np.ndarray) -> str:
-    return "".join("".join(".?#"[int(pixel) + 1] for pixel in row) + "\n" for row in np.atleast_2d(pixels))
+        return output.emit(rates, seed)
+    return output.emit(studies.recall(design, engine or "ode", seed), seed)

@@ -1,7 +1,7 @@
 """Options that the commands share, and the checks on the files that they write."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,8 +12,11 @@ from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import check_writable
 from hopfield_vlsi.files.results import to_json
-lazy from hopfield_vlsi.report.figures import save_figure
-lazy from hopfield_vlsi.report.page import write_report
+from hopfield_vlsi.pages.page import Section
+from hopfield_vlsi.pages.result import Result
+from hopfield_vlsi.pages.terminal import show
+from hopfield_vlsi.verification.finding import EXIT_STATUS
+lazy from hopfield_vlsi.report.writing import save_figure, write_report
 
 DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
@@ -50,19 +53,28 @@ class Output:
         check_suffix(self.report, ".html", ".htm")
 
     def emit(
-        self, result: Any, seed: int | None, show: Callable[[], None], summary: dict[str, Any] | None = None
-    ) -> None:
-        """Write the files asked for, then print `summary` (by default the result's own) or call `show`."""
-        summary = result.summary() if summary is None else summary
-        # Both load matplotlib, so only when asked for.
+        self,
+        result: Result,
+        seed: int | None,
+        summary: dict[str, Any] | None = None,
+        *also: Section,
+        title: str = "",
+    ) -> int:
+        """Write the files asked for, print the result, and return the exit status of its verdict.
+
+        A command may give its own `summary` and `title`, and sections that the page `also` shows.
+        """
+        page = result.page()
+        page = replace(page, sections=chain(page.sections, also), title=title or page.title)
         if self.figure:
-            save_figure(result, self.figure)
+            save_figure(page, self.figure)
         if self.report:
-            write_report(result, self.report, COMMAND_LINE.get())
+            write_report(page, self.report, COMMAND_LINE.get())
         if self.json:
-            print(to_json(summary, seed))
+            print(to_json(summary or result.summary(), seed))
         else:
-            show()
+            show(page)
+        return EXIT_STATUS[page.verdict or "pass"]
 
 
 def check_suffix(path: Path | None, *suffixes: str) -> None:

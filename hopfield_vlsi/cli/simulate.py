@@ -1,18 +1,60 @@
 """The ``simulate`` command."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.printing import show_facts
-from hopfield_vlsi.cli.shared import Chip, CircuitEngine, DesignPath, Json, Seed, check_suffix
+from hopfield_vlsi.cli.shared import (
+    DEFAULT_OUTPUT,
+    Chip,
+    CircuitEngine,
+    DesignPath,
+    Output,
+    Seed,
+    check_suffix,
+)
 from hopfield_vlsi.engines import run
+from hopfield_vlsi.engines.sections import chip_facts
 from hopfield_vlsi.files.design import load
-from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms, to_json
-from hopfield_vlsi.model.reading import read
+from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
+from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.reading import Reading, read
+from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
+from hopfield_vlsi.pages.page import Page, Section
+from hopfield_vlsi.pages.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation(Result):
+    design: Design
+    engine: str
+    seed: int
+    chip: int
+    waves: Trajectory
+    reading: Reading
+
+    def summary(self) -> dict[str, Any]:
+        return {"engine": self.engine, "stop": self.waves.t[-1], **self.reading.summary()}
+
+    def page(self) -> Page:
+        waves, name, said = self.waves, self.design.name, self.reading.describe()
+        facts = {
+            "settled": "no" if waves.settling_time is None else f"after {si(waves.settling_time, 's')}",
+            "stopped at": si(waves.t[-1], "s"),
+            "final outputs": np.array2string(
+                waves.final_outputs, precision=4, threshold=64, suppress_small=True
+            ),
+            "result": said,
+        }
+        sections = [Section(facts=facts), *waves.page().sections]
+        run = {"engine": self.engine, **chip_facts(self.seed, self.chip)}
+        return Page(
+            "Simulation", name, said, sections, title=f"{name} on {self.engine}", design=self.design, run=run
+        )
 
 
 def simulate(
@@ -22,8 +64,8 @@ def simulate(
     waveforms: Annotated[Path | None, Parameter(name=["--waveforms", "-o"])] = None,
     chip: Chip = 0,
     seed: Seed = 0,
-    json: Json = False,
-) -> None:
+    output: Output = DEFAULT_OUTPUT,
+) -> int:
     """Run a design once, in ngspice or as an ODE.
 
     Parameters
@@ -37,17 +79,4 @@ def simulate(
     if waveforms:
         save_waveforms(waveforms, waves, seed=seed)
     reading = read(loaded, waves)
-    if json:
-        print(to_json({"engine": engine, "stop": waves.t[-1], **reading.summary()}, seed))
-        return
-    show_facts(
-        {
-            "settled": "no" if waves.settling_time is None else f"after {si(waves.settling_time, 's')}",
-            "stopped at": si(waves.t[-1], "s"),
-            "final outputs": np.array2string(
-                waves.final_outputs, precision=4, threshold=64, suppress_small=True
-            ),
-            "result": reading.describe(),
-        },
-        f"{loaded.name} on {engine}",
-    )
+    return output.emit(Simulation(loaded, engine, seed, chip, waves, reading), seed)

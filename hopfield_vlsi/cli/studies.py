@@ -1,8 +1,8 @@
-"""Options and printing that ``yield``, ``sweep`` and ``budget`` share."""
+"""Options that ``yield``, ``sweep`` and ``budget`` share."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +10,14 @@ from typing import Literal
 
 from cyclopts import Parameter
 
-from hopfield_vlsi.cli.printing import progress, show_facts, show_table
+from hopfield_vlsi.cli.progress import progress
 from hopfield_vlsi.cli.shared import check_outputs, check_suffix
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.results import write_csv
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.machine import cache_folder
-from hopfield_vlsi.model.table import Table
 from hopfield_vlsi.studies.cluster import dask_executor
 from hopfield_vlsi.studies.runner import StudyOptions
-from hopfield_vlsi.studies.wording import Wording
 
 
 @Parameter(name="*")
@@ -78,9 +76,9 @@ class Study:
                 print("stopped; repeat the command to resume", file=sys.stderr)
             raise
 
-    def write(self, table: Table) -> None:
+    def write(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         if self.csv:
-            write_csv(self.csv, table.header, table.rows)
+            write_csv(self.csv, header, rows)
 
 
 DEFAULT_STUDY = Study()
@@ -90,14 +88,6 @@ def share(option: str, text: str) -> float:
     """Read ``0.99`` or ``99%``."""
     with located(f"--{option}"):
         return quantity(text)
-
-
-def show(wording: Wording) -> None:
-    show_facts(wording.facts, wording.title)
-    for table in wording.tables:
-        show_table(table.header, table.rows, f"\n{table.title}")
-    for note in wording.notes:
-        print(f"note: {note}")
 
 
 def _unfinished_studies() -> Path | None:

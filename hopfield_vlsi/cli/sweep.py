@@ -6,13 +6,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
-from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share, show
+from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.studies import sweeps
-from hopfield_vlsi.studies.wording import sweep_data, sweep_wording
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def sweep(
@@ -49,9 +47,12 @@ def sweep(
     values = _pairs(axes, "=", "gain=2,5,10")
     with study.options("chips") as options:
         result = sweeps.sweep(loaded, values, chips, corners=corners, target=wanted, options=options)
-    study.write(sweep_data(result))
-    output.emit(result, study.seed, lambda: show(sweep_wording(result)))
-    return EXIT_STATUS[result.verdict or "pass"]
+    rows = [
+        result.values(p) | p.estimate.columns() | {"nominal": p.nominal, "settling_time": p.settling_time}
+        for p in result.points
+    ]
+    study.write(list(rows[0]), [list(row.values()) for row in rows])
+    return output.emit(result, study.seed)
 
 
 def _pairs(texts: Iterable[str], separator: str, example: str) -> dict[str, str]:

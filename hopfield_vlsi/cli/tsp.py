@@ -1,25 +1,22 @@
 """The ``tsp`` command."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Literal, cast
 
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.annealing import Optimum
-from hopfield_vlsi.cli.printing import show_facts
 from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, check_suffix
 from hopfield_vlsi.engines.names import DIGITAL_ENGINES
 from hopfield_vlsi.engines.run import simulate
-from hopfield_vlsi.engines.solve import Solution, solve
+from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cities import read_tsp
+from hopfield_vlsi.pages.page import Section
 from hopfield_vlsi.problems.tsp import TSP, Tour
-from hopfield_vlsi.report.answer_wording import run_facts, tour_facts
-lazy from hopfield_vlsi.report.tsp import save_tour_animation
+lazy from hopfield_vlsi.report.animation import save_tour_animation
 
 
 def tsp(
@@ -63,29 +60,12 @@ def tsp(
     solution = solve(design, engine, trials, seed)
     tours = cast(list[Tour], solution.answers)
     instance = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}
-    summary = instance | _score(problem, tours) | solution.summary()
-    improved = [problem.two_opt(tour) for tour in tours] if two_opt else []
-    if improved:
-        summary["after_two_opt"] = _score(problem, improved) | {"trials": [t.summary() for t in improved]}
+    summary, also = instance | problem.score(tours) | solution.summary(), []
+    if two_opt:
+        improved = [problem.two_opt(tour) for tour in tours]
+        summary["after_two_opt"] = problem.score(improved) | {"trials": [t.summary() for t in improved]}
+        facts = problem.facts(solution.trials._replace(answers=improved)) if solution.best else {}
+        also = [Section("After digital 2-opt (not the circuit's result)", facts=facts)]
     if animation:
         save_tour_animation(problem, simulate(design, engine, seed), animation)
-    output.emit(solution, seed, lambda: _show(problem, solution, improved), summary)
-    return int(solution.best is None)
-
-
-def _score(problem: TSP, tours: Sequence[Tour]) -> dict[str, Any]:
-    valid = [tour for tour in tours if tour.valid]
-    lengths = [tour.length or 0.0 for tour in valid]
-    optimal = sum(bool(problem.is_right(tour)) for tour in tours)
-    return {
-        "best": valid[lengths.index(min(lengths))].summary() if lengths else None,
-        "median_length": median(lengths) if lengths else None,
-        "optimal_rate": None if problem.least_cost is None else optimal / len(tours),
-    }
-
-
-def _show(problem: TSP, solution: Solution, improved: Sequence[Tour]) -> None:
-    facts = tour_facts(problem, cast(list[Tour], solution.answers)) | run_facts(solution)
-    show_facts(facts, f"{solution.design.name} on {solution.engine}")
-    if improved and solution.best:
-        show_facts(tour_facts(problem, improved), "After digital 2-opt (not the circuit's result)")
+    return output.emit(solution, seed, summary, *also)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from hopfield_vlsi.cli.printing import progress, show_facts, show_table
+from hopfield_vlsi.cli.progress import progress
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Chip, Output, Seed, check_outputs, check_suffix
 from hopfield_vlsi.errors import HopfieldError, InputError
 from hopfield_vlsi.files.design import load
@@ -12,7 +12,6 @@ from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
 from hopfield_vlsi.verification import verify as verification
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.suite import run_suite
-from hopfield_vlsi.verification.wording import answers, signoff_facts, verification_facts
 
 
 def verify(
@@ -68,7 +67,7 @@ def verify(
     if junit:
         write_text(junit, suite.junit())
     if len(designs) > 1:
-        output.emit(suite, seed, lambda: show_table(["design", "verdict", "why"], suite.rows()))
+        output.emit(suite, seed)
         return suite.exit_status
     result = suite.cases[0].outcome
     if isinstance(result, HopfieldError):
@@ -77,15 +76,4 @@ def verify(
         save_waveforms(waveforms, result.spice, result.ode, seed)
     if save_netlist:
         write_text(save_netlist, result.deck)
-    output.emit(result, seed, lambda: show_verification(result))
-    return suite.exit_status
-
-
-def show_verification(result: Verification) -> None:
-    show_facts(answers(result), f"{result.design.name}: {result.verdict.upper()}")
-    if result.findings:
-        show_table([], [(finding.element, finding.message) for finding in result.findings], "\nFindings")
-    show_facts(verification_facts(result), "\nThe check")
-    show_facts(signoff_facts(result.signoff, result.signoff.lags), "\nThe circuit")
-    for note in (*result.signoff.bench.scale_notes, *result.notes):
-        print(note)
+    return output.emit(result, seed)

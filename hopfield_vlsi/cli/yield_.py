@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
-from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share, show
+from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import write_text
-from hopfield_vlsi.studies.wording import yield_data, yield_wording
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, estimate_yield
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 
 
 def yield_(
@@ -40,6 +38,6 @@ def yield_(
     if netlists:
         for each in result.worst:
             write_text(netlists / f"chip{each['chip']}.cir", result.netlist(each["chip"], each["case"]).text)
-    study.write(yield_data(result))
-    output.emit(result, study.seed, lambda: show(yield_wording(result)))
-    return EXIT_STATUS[result.verdict or "pass"]
+    columns = result.estimate.columns()
+    study.write(list(columns), [list(columns.values())])
+    return output.emit(result, study.seed)

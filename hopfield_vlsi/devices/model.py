@@ -12,8 +12,10 @@ lazy from scipy.interpolate import NdBSpline, make_interp_spline
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.shown import Shown
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.model.units import si, span
+from hopfield_vlsi.pages.page import Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
+lazy from hopfield_vlsi.devices.figures import neuron_figure
 
 FORMAT_VERSION = 1
 WORST_ERROR = 0.05
@@ -28,7 +30,7 @@ _AXES = np.eye(3, dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
-class NeuronModel(Shown):
+class NeuronModel(Result):
     """A neuron as `characterize` measured it, which stands in for its transistors.
 
     It obeys ``delay dv/dt = V(x, e) - v`` for the pair of outputs v, with ``e = v - load i``.
@@ -212,6 +214,31 @@ class NeuronModel(Shown):
             },
             "errors": [{"time_constant": tau, "error": error} for tau, error in self.errors.T.tolist()],
         }
+
+    def page(self) -> Page:
+        figures = self.summary()
+        limits, drawn = figures["range"], figures["supply_current"]
+        errors = (f"{each['error']:.3%} at {si(each['time_constant'], 's')}" for each in figures["errors"])
+        facts = {
+            "gain": f"{self.gain:.3g} into {si(self.load, 'Ohm')}",
+            "threshold": f"{si(self.threshold, 'V')} from the reference",
+            "output": span(figures["output_levels"], "V"),
+            "inverse": span(figures["inverse_levels"], "V"),
+            "poles": " and ".join(si(hertz, "Hz") for hertz in figures["poles"]),
+            "input capacitance": span(figures["input_capacitance"], "F"),
+            "supply current": span(drawn, "A") if drawn else "not physical in this model",
+            "holds for inputs": span(limits["input"], "V"),
+            "holds for loads": f"from {si(limits['least_load'], 'Ohm')} up",
+            "holds for time constants": f"from {si(limits['least_time_constant'], 's')} up",
+            "error by time constant": ", ".join(errors),
+        }
+        tiles = {name: facts[name] for name in ("gain", "poles", "supply current")}
+        picture = Picture(
+            "Measured in ngspice, on the neuron alone.", lambda: neuron_figure(self, WORST_ERROR)
+        )
+        sections = [Section(tiles=tiles, facts=facts), Section("Measurements", picture=picture)]
+        headline, title = f"gain {facts['gain']}, at {self.conditions}", f"{self.name} ({self.conditions})"
+        return Page("Measured neuron", self.name, headline, sections, title=title)
 
     def to_bytes(self) -> bytes:
         """Return the content of a .npz file."""

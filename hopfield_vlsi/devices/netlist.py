@@ -32,6 +32,7 @@ class MeasuredNetlist(Netlist):
 
     build: MeasuredBuild
     reltol: float = RELTOL
+    has_transistors = True
 
     def to_pyspice(self) -> Any:
         """Return a PySpice ``Circuit`` with no analysis; the neuron's definitions are its ``raw_spice``."""

@@ -13,7 +13,10 @@ from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Problem
-from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.pages.page import Page, Section, Table
+from hopfield_vlsi.pages.result import Result
+
+_COLUMNS = "Engine", "Valid", "Reached the best", "Best cost", "Median cost"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison(Shown):
+class Comparison(Result):
     """Each engine's `Solution` by name, the circuit's first. Printed, it is a Markdown table."""
 
     solutions: dict[str, Solution]
@@ -47,12 +50,24 @@ class Comparison(Shown):
     def summary(self) -> dict[str, Any]:
         return {"engines": {name: asdict(score) for name, score in self.scores.items()}}
 
+    def page(self) -> Page:
+        first, table = next(iter(self.solutions.values())), self._table()
+        headline = "reached the best cost found: " + ", ".join(f"{row[0]} {row[2]}" for row in table.rows)
+        design, run = first.design, {"seed": first.seed, "trials": f"{len(first.answers):,}"}
+        return Page(
+            "Engines compared", design.name, headline, [Section(tables=[table])], design=design, run=run
+        )
+
     def __str__(self) -> str:
-        lines = ["| Engine | Valid | Reached the best | Best cost | Median cost |", "|---|---|---|---|---|"]
+        header, *rows = (f"| {' | '.join(row)} |" for row in (_COLUMNS, *self._table().rows))
+        return "\n".join([header, "|---" * len(_COLUMNS) + "|", *rows])
+
+    def _table(self) -> Table:
+        rows = []
         for name, score in self.scores.items():
-            best, median = ("-" if c is None else f"{c:.7g}" for c in (score.best_cost, score.median_cost))
-            lines.append(f"| {name} | {score.valid_rate:.0%} | {score.best_rate:.0%} | {best} | {median} |")
-        return "\n".join(lines)
+            costs = ("-" if cost is None else f"{cost:.7g}" for cost in (score.best_cost, score.median_cost))
+            rows.append([name, f"{score.valid_rate:.0%}", f"{score.best_rate:.0%}", *costs])
+        return Table(_COLUMNS, rows)
 
 
 def compare(

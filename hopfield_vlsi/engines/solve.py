@@ -1,5 +1,6 @@
 """Solving a problem: many trials, each decoded from its outputs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,17 +9,22 @@ import numpy as np
 
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import run_trials
+from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import count_parts
 from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Answer, Problem
-from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.model.problem import Answer, Problem, Trials
 from hopfield_vlsi.model.trajectory import Outcomes
+from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.model.weights import synapse_count
+from hopfield_vlsi.pages.page import Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
+
+_TILES = "simulated time to 99%", "valid trials", "simulated time per run"
 
 
 @dataclass(frozen=True, eq=False)
-class Solution(Shown):
+class Solution(Result):
     """Every trial's outputs and answer."""
 
     design: Design
@@ -76,6 +82,43 @@ class Solution(Shown):
             "parts": self.part_count(),
             "trials": [answer.summary() for answer in self.answers],
         }
+
+    @property
+    def trials(self) -> Trials:
+        return Trials(self.answers, self.outcomes.outputs, self.best_trial or 0, self.circuit_time)
+
+    def page(self) -> Page:
+        problem, trials, count = self.problem, self.trials, len(self.answers)
+        facts = {name: value for name, value in problem.facts(trials).items() if value is not None}
+        keys = [name for name in problem.key_facts if name in facts] or list(facts)[:1]
+        said = (
+            ", ".join(f"{name}: {facts[name]}" for name in keys[: 1 if count > 1 else 2]) or "a valid answer"
+        )
+        valid = f"{sum(answer.valid for answer in self.answers):,} of {count:,}"
+
+        def sections() -> Iterator[Section]:
+            runs = {
+                "valid trials": valid,
+                "first invalid trial": next((each.reason for each in self.answers if not each.valid), None),
+                "simulated time per run": trials.seconds and si(trials.seconds, "s"),
+                "parts": parts_text(self.part_count()),
+            }
+            every = facts | runs
+            tiles = {name: every[name] for name in (*keys * trials.answer.valid, *_TILES) if name in every}
+            yield Section(tiles=tiles, facts=every)
+            caption = f"Trial {trials.shown}, read from its outputs with no repair."
+            yield Section("Answer", picture=Picture(caption, lambda: problem.figure(trials)))
+
+        page = Page(
+            type(problem).__name__,
+            self.design.name,
+            f"{said}; {valid} trials valid" if count > 1 else said,
+            sections(),
+            verdict=problem.verdict(trials.answer),
+            title=f"{self.design.name} on {self.engine}",
+            run={"trials": f"{count:,}"},
+        )
+        return on_engine(page, self.design, self.engine, self.seed)
 
 
 def solve(problem: Problem | Design, engine: str = "fast", trials: int = 1, seed: int = 0) -> Solution:

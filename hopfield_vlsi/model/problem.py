@@ -3,15 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.model.arrays import Array, Mask
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.pages.page import Facts
+lazy from hopfield_vlsi.pages.style import outputs_figure
 
 NOT_SETTLED = "the outputs had not settled"
+_LISTED = 64
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,11 +34,31 @@ class Answer:
         return {key: np.asarray(value).tolist() for key, value in vars(self).items() if key != "cost"}
 
 
+class Trials(NamedTuple):
+    """The `answers` of K runs and their final `outputs`, shape (K, N), as a problem is asked to show them.
+
+    `shown` is the best trial, or the first if none is valid. `seconds` is a trial's mean circuit time, and
+    `ideal` the outputs of the design on ideal hardware, where they are known.
+    """
+
+    answers: Sequence[Any]
+    outputs: Array
+    shown: int = 0
+    seconds: float | None = None
+    ideal: Array | None = None
+
+    @property
+    def answer(self) -> Any:
+        return self.answers[self.shown]
+
+
 class Problem(ABC):
     """Builds a network, and reads and scores its outputs."""
 
     has_one_answer: ClassVar[bool] = True
     """False where a valid answer short of the optimum is still of use, as a tour or a cut is."""
+    key_facts: ClassVar[tuple[str, ...]] = ()
+    """The labels of the `facts` that lead a page; by default the first."""
 
     @property
     @abstractmethod
@@ -65,6 +89,29 @@ class Problem(ABC):
         if self.is_right(answer):
             return 0.0
         return (answer.cost - self.least_cost) / abs(self.least_cost) if self.least_cost else None
+
+    def facts(self, trials: Trials) -> Facts:
+        """Return labelled values for a page; by default the best answer's fields, the single values first."""
+        if not trials.answer.valid:
+            return {"result": "no valid trial"}
+        fields = [(k, v) for k, v in vars(trials.answer).items() if k not in ("valid", "cost", "reason")]
+        single = {
+            f"best {k}": f"{v:.12g}" if isinstance(v, float) else v for k, v in fields if not np.ndim(v)
+        }
+        return single | {
+            k: np.array2string(np.ravel(v), threshold=_LISTED, max_line_width=1000)
+            for k, v in fields
+            if np.ndim(v)
+        }
+
+    def figure(self, trials: Trials) -> Figure:
+        """Draw the answer; by default the outputs of the best trial."""
+        return outputs_figure(trials.outputs[trials.shown], trials.ideal)
+
+    def verdict(self, answer: Answer) -> str | None:
+        """Return any verdict against the best answer. A search may end short of the optimum."""
+        right = self.is_right(answer) if answer.valid and self.has_one_answer else answer.valid
+        return None if right or right is None else "fail"
 
     def stimuli(self) -> Sequence[Problem]:
         """Every case that a good chip must get right. They share `network` and differ in `transient`."""

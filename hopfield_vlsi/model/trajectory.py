@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.model.units import si
+from hopfield_vlsi.pages.page import Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
+lazy from hopfield_vlsi.pages.style import waveforms_figure
 
 
 @dataclass(frozen=True, eq=False)
-class Trajectory(Shown):
+class Trajectory(Result):
     """Node states `u` and outputs `v`, shape (T, N), at the times `t` in seconds, shape (T,).
 
     `settling_time` is when the outputs came to rest, or None if they had not by the end. They have not
@@ -31,6 +35,17 @@ class Trajectory(Shown):
     @property
     def final_outputs(self) -> Array:
         return self.v[-1]
+
+    def summary(self) -> dict[str, Any]:
+        end = {"settled": self.settled, "settling_time": self.settling_time}
+        return end | {"stop": float(self.t[-1]), "final_outputs": self.final_outputs.tolist()}
+
+    def page(self) -> Page:
+        steps, neurons = self.u.shape
+        end = "not settled" if self.settling_time is None else f"settled at {si(self.settling_time, 's')}"
+        headline = f"{neurons:,} neurons at {steps:,} times up to {si(self.t[-1], 's')}; {end}"
+        picture = Picture("States and outputs.", lambda: waveforms_figure(self.t, self.u, self.v))
+        return Page("Waveforms", "", headline, [Section(picture=picture)])
 
 
 class Status(IntEnum):

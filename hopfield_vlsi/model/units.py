@@ -21,6 +21,17 @@ def span(values: ArrayLike, unit: str = "") -> str:
     return " to ".join(dict.fromkeys(si(end, unit) if unit else f"{end:.4g}" for end in ends)) or "none"
 
 
+def percent(share: float) -> str:
+    """Two decimals, or as many more as keep a share apart from 0 and 100%."""
+    gap = min(share, 1 - share)
+    return f"{share:.{max(2, int(-np.log10(gap)) - 1)}%}" if gap else f"{share:.0%}"
+
+
+def rough_percent(share: float) -> str:
+    """Return a share to two digits, such as ``0.15%``."""
+    return np.format_float_positional(100 * share, 2, fractional=False, trim="-") + "%"
+
+
 def listed(chosen: Mask, most: int = 8) -> str:
     """Return the places that are true, as ``0, 3, 4``, with a count of those past the first few."""
     places = np.flatnonzero(chosen)

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.arrays import Array, Mask, single, whole
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.pages.page import Facts
+lazy from hopfield_vlsi.problems.figures import conversion_figure
 
 MAX_BITS = 10
 GAIN = 20.0
@@ -34,6 +37,8 @@ class ADC(Problem):
     conversion starts from a reset: the nodes at zero, and the gain ramped up so that the bits decide in turn.
     By default the input is two thirds of full scale, whose bits alternate.
     """
+
+    key_facts = "input", "code"
 
     def __init__(self, bits: int = 4, input: float | None = None, tau: float = 1e-6) -> None:
         self.bits = whole("bits", bits, least=1)
@@ -95,3 +100,11 @@ class ADC(Problem):
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         """Accept the nearest code, and those within a share `within` of full scale beyond it."""
         return self.error(self.codes(outputs)) <= 0.5 + within * self.levels
+
+    def facts(self, trials: Trials) -> Facts:
+        answer = trials.answer
+        nearest = "yes" if self.is_right(answer) else "no"
+        return {"input": answer.input, "code": answer.reason or answer.code, "nearest code": nearest}
+
+    def figure(self, trials: Trials) -> Figure:
+        return conversion_figure(trials)

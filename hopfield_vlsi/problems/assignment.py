@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.axes import Axes
 lazy from scipy.optimize import linear_sum_assignment
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.problem import Trials
 from hopfield_vlsi.model.weights import as_sparse, square
 from hopfield_vlsi.problems.constrained import Constrained
 from hopfield_vlsi.problems.qubo import Selection
+lazy from hopfield_vlsi.problems.figures import draw_assignment
 
 MAX_TASKS = 100
 
@@ -27,6 +30,8 @@ class Assignment(Constrained):
 
     Neuron ``i n + j`` says that row i takes column j. `SpinProblem` describes the other parameters.
     """
+
+    _value_name = "total"
 
     def __init__(
         self,
@@ -76,3 +81,7 @@ class Assignment(Constrained):
         selection = super()._answer(spins, cost, reason)
         columns = selection.x.reshape(self.costs.shape).argmax(axis=1) if selection.valid else None
         return Matching(**vars(selection), columns=columns)
+
+    def _draw(self, axes: Axes, trials: Trials) -> str:
+        draw_assignment(axes, self.costs, trials.answer.x)
+        return f"total {trials.answer.objective:.8g}"

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.problem import Answer
+from hopfield_vlsi.model.problem import Answer, Trials
 from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
+lazy from hopfield_vlsi.problems.figures import draw_cut
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +29,7 @@ class MaxCut(SpinProblem):
     """
 
     sense = -1
+    _value_name = "cut"
 
     def __init__(
         self,
@@ -46,3 +49,7 @@ class MaxCut(SpinProblem):
         sides = (spins + 1) // 2
         cut = float(sides @ (self.adjacency @ (1 - sides)))
         return Cut(valid=not reason, cost=None if reason else -cut, reason=reason, sides=sides, cut=cut)
+
+    def _draw(self, axes: Axes, trials: Trials) -> str:
+        draw_cut(axes, self.adjacency, trials.answer.sides)
+        return f"cut {trials.answer.cut:.8g}, with its edges in red"

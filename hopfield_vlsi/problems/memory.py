@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import Array, Mask, dimensions, entry, numbers, whole
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
 from hopfield_vlsi.model.transient import Transient
+lazy from hopfield_vlsi.problems.figures import recall_figure
 
 MAX_PIXELS = 4096
 KEPT_DIAGONAL = 0.1
@@ -148,6 +150,11 @@ class Memory(Problem):
             state=(state > 0).astype(int).reshape(self.shape),
             pattern=None if reason else int(matches[0]),
             errors=errors,
+        )
+
+    def figure(self, trials: Trials) -> Figure:
+        return recall_figure(
+            self.patterns, self.cues, self.shape, [trials.answer], [self.is_right(trials.answer)]
         )
 
     def is_right(self, answer: Answer) -> bool:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,22 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, Mask, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
+from hopfield_vlsi.pages.page import Facts
+from hopfield_vlsi.problems.chance import Chance
 from hopfield_vlsi.problems.run_length import run_length
+lazy from hopfield_vlsi.model.statistics import binomial_interval, runs_to_success
+lazy from hopfield_vlsi.pages.style import draw_bars
+lazy from hopfield_vlsi.problems.figures import beside_trials
 
 MAX_EXACT = 22
 """The most variables for which every state is tried."""
@@ -51,6 +59,7 @@ class SpinProblem(Problem):
 
     sense = 1
     """-1 where the problem's own value is maximised, and so is minus the cost."""
+    _value_name = "value"
     default_anneal = 250.0
     names: tuple[str, ...] | None = None
     """What the user calls the variables, in their order."""
@@ -161,6 +170,34 @@ class SpinProblem(Problem):
         if answer.cost is None:
             return False
         return None if self.least_cost is None else bool(self.reaches(answer.cost, self.least_cost))
+
+    def chance(self, trials: Trials, confidence: float = 0.95) -> Chance:
+        """Count the trials that reach the optimum or, where that is unknown, the best of them."""
+        costs = [answer.cost for answer in trials.answers if answer.cost is not None]
+        least = min(costs, default=None) if self.least_cost is None else self.least_cost
+        successes, runs = 0 if least is None else int(self.reaches(costs, least).sum()), len(trials.answers)
+        return Chance(
+            target=None if least is None else self.sense * least + 0.0,
+            known=self.least_cost is not None,
+            successes=successes,
+            trials=runs,
+            chance=successes / runs,
+            interval=binomial_interval(successes, runs, confidence),
+            simulated_time_to_99=trials.seconds and trials.seconds * runs_to_success(successes / runs),
+        )
+
+    def facts(self, trials: Trials) -> Facts:
+        names = self.names and shorten(", ".join(self.names), 400, placeholder=" ...")
+        return {**super().facts(trials), "nodes, in order": names, **self.chance(trials).facts()}
+
+    def figure(self, trials: Trials) -> Figure:
+        chance = self.chance(trials) if len(trials.answers) > 1 else None
+        return beside_trials(trials, self._draw, self.sense, self._value_name, chance)
+
+    def _draw(self, axes: Axes, trials: Trials) -> str:
+        """Draw the best trial, and return a title for it."""
+        draw_bars(axes, trials.outputs[trials.shown], "neuron", "output", trials.ideal)
+        return "outputs of the best trial"
 
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         spins = np.where(outputs > 0, 1.0, -1.0)

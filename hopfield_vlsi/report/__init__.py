@@ -1,1 +1,1 @@
-"""Figures and the sign-off page."""
+"""Pages, figures and animations as files."""

@@ -3,19 +3,23 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.model.units import parts_text
+from hopfield_vlsi.pages.page import Page, Section
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice import parts, pyspice, runner
 from hopfield_vlsi.spice.amplifiers import subcircuits
 from hopfield_vlsi.spice.deck import Bulk, Deck, Entry, Remark
 from hopfield_vlsi.spice.parts import DIGITS, Part
 from hopfield_vlsi.spice.raw import Plot
+lazy from hopfield_vlsi.spice.schematic import schematic_section
 
 RELTOL = 1e-7
 _TITLE_LENGTH = 100
@@ -25,10 +29,11 @@ _TOLERANCES = {
     # An op-amp's gain magnifies rounding error, and ngspice would chase it with ever shorter steps.
     "virtual-ground": "trtol=1 chgtol=1e-20 vntol=1e-9 abstol=1e-13 pivrel=0.1",
 }
+_LISTED_LINES = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Netlist(Shown):
+class Netlist(Result):
     """A standalone SPICE deck for one run of a circuit, with its start, noise and stop time already fixed.
 
     ``str()`` gives the deck, `subcircuit` the network alone, and `parts` its parts list.
@@ -60,6 +65,7 @@ class Netlist(Shown):
     """KLU is quicker on large decks, but it keeps its pivots and can fail when amplifiers saturate."""
     listed: Netlist | None = None
     """The netlist that the parts list is taken from, if not this one."""
+    has_transistors: ClassVar[bool] = False
 
     def __str__(self) -> str:
         return self.text
@@ -100,6 +106,23 @@ class Netlist(Shown):
     def part_count(self) -> dict[str, int]:
         """Count the parts list."""
         return (self.listed or self).circuit.part_count()
+
+    def summary(self) -> dict[str, Any]:
+        return {"name": self.name, "parts": self.part_count(), "notes": list(self.notes)}
+
+    def page(self) -> Page:
+        def appendix() -> Iterator[Section]:
+            lines = self.text.count("\n")
+            opening = self.text.split("\n", _LISTED_LINES)[:_LISTED_LINES] + ["..."] * (lines > _LISTED_LINES)
+            facts = {"lines": f"{lines:,}", "SHA-256": sha256(self.text.encode()).hexdigest()}
+            yield Section(facts=facts, listing="\n".join(opening))
+            yield schematic_section(self.circuit, "as written", measured=self.has_transistors)
+
+        counts = self.part_count()
+        facts = {kind.replace("_", " "): count or None for kind, count in counts.items()}
+        return Page(
+            "Netlist", self.name, parts_text(counts), [Section(facts=facts, notes=self.notes)], appendix()
+        )
 
     def waveforms(self, plot: Plot) -> Trajectory:
         """Read the neurons, in volts, from a run of this very deck."""

@@ -37,6 +37,11 @@ class Key:
     def __str__(self) -> str:
         return f"{self.section}.{self.name}"
 
+    def show_tolerance(self, value: float | None) -> str:
+        if not value:
+            return "ideal"
+        return f"{100 * value:.3g}%" if self.kind is float and not self.unit else self.show(value)
+
     def read(self, given: Any) -> Value:
         """Return a value as typed, such as ``"4.7 pF"``, as the design holds it."""
         word = str(given).strip().lower()
@@ -95,6 +100,17 @@ class Key:
         return [
             self.read(f"{x:.12g}" + "x" * relative) for x in (points.round() if self.kind is int else points)
         ]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Each step along it has a value, a label, and the `settings` that it makes."""
+
+    name: str
+    unit: str
+    values: tuple[Value, ...]
+    labels: tuple[str, ...]
+    settings: tuple[dict[Key, Value], ...]
 
 
 def keys_of(design: Design) -> list[Key]:

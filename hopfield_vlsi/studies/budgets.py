@@ -8,22 +8,27 @@ from typing import Any
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.pages.page import Page, Picture, Section, Table
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.studies.axes import Key, find_key
 from hopfield_vlsi.studies.budget_search import Cause, Limit, Search
 from hopfield_vlsi.studies.estimate import Estimate
 from hopfield_vlsi.studies.ladders import DEFAULT_KEYS, OTHER_KEYS
+from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, required_standard
 from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, StudyOptions, chip_count, running
 from hopfield_vlsi.studies.standard import Standard
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, check_target
+lazy from hopfield_vlsi.studies.figures import budget_figure
 
 LOSSES_SEEN = 20
 """By default there are enough chips for this many to be lost at the target."""
+_LIMIT_COLUMNS = "key", "as written", "together", "singly", "yield singly", "misses at"
+_CAUSE_COLUMNS = "key", "yield without it", "yield with it alone"
 
 
 @dataclass(frozen=True, eq=False)
-class Budget(Shown):
+class Budget(Result):
     """Each key's `limits` alone, and `hardware` that holds them all together, `confirmed` on fresh chips.
 
     Where even ideal values of the keys miss the target, there are no limits and `hardware` is None.
@@ -74,6 +79,37 @@ class Budget(Shown):
             ],
             "notes": list(self.notes),
         }
+
+    def page(self) -> Page:
+        def row(limit: Limit) -> list[object]:
+            key, shown = limit.key.name, limit.key.show_tolerance
+            values = map(shown, (getattr(self.design.hardware, key), self.together[key], limit.value))
+            misses = "no value tried" if limit.fails_at is None else shown(limit.fails_at)
+            return [key, *values, limit.confirmed or "", misses]
+
+        tiles = {each.key.name: each.key.show_tolerance(self.together[each.key.name]) for each in self.limits}
+        confirmed = f"{self.confirmed} on {self.confirmed.tally.chips:,}"
+        facts = {
+            **method_facts(self.options, self.target, self.standard.describe()),
+            "yield as written": str(self.as_written),
+            "yield together": f"{confirmed} fresh chips" if self.hardware else None,
+            "yield at best": None if self.hardware else f"{confirmed} chips",
+        }
+        limits = Table(_LIMIT_COLUMNS, list(map(row, self.limits)), "Loosest values")
+        rows = [(cause.name, cause.without, cause.alone) for cause in self.causes]
+        causes = Table(_CAUSE_COLUMNS, rows, f"What limits {self.ranked_in}")
+        picture = Picture(
+            "Each tolerance's scan with its limits, and what costs yield. The red line is the target.",
+            lambda: budget_figure(self.limits, self.together, self.target, self.causes, self.ranked_in),
+            f"{self.design.name}: tolerances for a yield of {facts['target']}",
+        )
+        section = Section(
+            tiles=tiles, picture=picture, facts=facts, tables=[limits, causes], notes=self.notes
+        )
+        values = ", ".join(f"{name} {value}" for name, value in tiles.items())
+        given = f"with {values} together" if self.hardware else "even with ideal values"
+        headline = f"yield {self.confirmed} {given}"
+        return study_page("Tolerance budget", headline, self.verdict, section, self.design, self.options)
 
 
 def budget(

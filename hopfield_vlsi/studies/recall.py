@@ -6,20 +6,25 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, numbers, whole
 from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.model.statistics import binomial_interval
+from hopfield_vlsi.pages.page import Page, Picture, Section, Table
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.problems.memory import Memory, Recall, corrupt
-from hopfield_vlsi.studies.statistics import binomial_interval
 from hopfield_vlsi.studies.stimuli import stimulated
+lazy from hopfield_vlsi.problems.figures import recall_figure
+lazy from hopfield_vlsi.studies.figures import recall_rates_figure
 
 MAX_CUE_PIXELS = 5_000_000
+_DRAWN_WIDTH, _DRAWN_CUES = 64, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Recalls(Shown):
+class Recalls(Result):
     """One answer for each of a memory's cues."""
 
     design: Design
@@ -42,9 +47,36 @@ class Recalls(Shown):
             "cues": cues,
         }
 
+    def page(self) -> Page:
+        memory, right = self.memory, self.right
+        results = [
+            answer.reason or f"pattern {answer.pattern}" + ", not the nearest to the cue" * (not is_right)
+            for answer, is_right in zip(self.answers, right, strict=True)
+        ]
+        table = art = Table(["cue", "result"], list(enumerate(results)))
+        if memory.shape[-1] <= _DRAWN_WIDTH and len(results) <= _DRAWN_CUES:
+            rows = [
+                (k, _art(memory.cues[k].reshape(memory.shape)), _art(2 * answer.state - 1), results[k])
+                for k, answer in enumerate(self.answers)
+            ]
+            art = Table(["cue", "start", "end", "result"], rows)
+        picture = Picture(
+            "The first patterns, the first cues, and where each of those led.",
+            lambda: recall_figure(memory.patterns, memory.cues, memory.shape, self.answers, right),
+            text_art=art,
+        )
+        advice = "If the patterns resemble each other, or are many, use the projection rule."
+        sections = [Section(picture=picture, notes=[advice] * (memory.rule == "hebb" and not all(right)))]
+        said = f"{sum(right)} of {len(right)} cues recalled on {self.engine}, by the {memory.rule} rule"
+        verdict = "pass" if all(right) else "fail"
+        page = Page(
+            "Recall", self.design.name, said, sections, [Section(tables=[table])], verdict, title=said
+        )
+        return on_engine(page, self.design, self.engine, self.seed)
+
 
 @dataclass(frozen=True, eq=False)
-class RecallRates(Shown):
+class RecallRates(Result):
     """`recalled[i, j]` of `trials` cues came back with `stored[i]` patterns and `noise[j]` flipped."""
 
     design: Design
@@ -72,6 +104,27 @@ class RecallRates(Shown):
             "rates": self.rates,
             "intervals": self.intervals,
         }
+
+    def page(self) -> Page:
+        loads = [(count, f"{count / self.neurons:.3f}") for count in self.stored]
+        header = ["stored", "load", *(f"{share:.0%} noise" for share in self.noise)]
+        rows = [
+            [*load, *(f"{rate:.2f}" for rate in row)] for load, row in zip(loads, self.rates, strict=True)
+        ]
+        picture = Picture(
+            "The bands are 95% intervals.",
+            lambda: recall_rates_figure(self.neurons, self.stored, self.noise, self.rates, self.intervals),
+        )
+        first, last = (f"{self.rates[-1, k]:.0%} at {self.noise[k]:.0%} noise" for k in (0, -1))
+        page = Page(
+            "Recall against noise and load",
+            self.design.name,
+            f"{self.stored[-1]} patterns in {self.neurons:,} neurons: recall is {first}, and {last}",
+            [Section(picture=picture, tables=[Table(header, rows)])],
+            title=f"share of {self.trials} cues recalled exactly",
+            run={"trials": f"{self.trials:,} at each point"},
+        )
+        return on_engine(page, self.design, self.engine, self.seed)
 
 
 def recall(memory: Memory | Design, engine: str = "ode", seed: int = 0) -> Recalls:
@@ -125,3 +178,7 @@ def _memory(given: Memory | Design) -> tuple[Design, Memory]:
     if not isinstance(design.problem, Memory):
         raise InputError('give a Memory, or a design whose [problem] has kind = "memory"')
     return design, design.problem
+
+
+def _art(pixels: Array) -> str:
+    return "".join("".join(".?#"[int(pixel) + 1] for pixel in row) + "\n" for row in np.atleast_2d(pixels))

@@ -33,6 +33,13 @@ class Replay:
     difference: float | None
     agrees: bool
 
+    def row(self) -> list[object]:
+        difference, agrees = (
+            "" if self.difference is None else f"{self.difference:.1e}",
+            "yes" if self.agrees else "NO",
+        )
+        return [self.chip, self.case, self.chosen_as, self.study, self.ngspice, difference, agrees]
+
 
 def default_replays(design: Design) -> tuple[int, list[str]]:
     """Return how many chips to replay, and the reason if none."""

@@ -15,6 +15,7 @@ from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import numbers, whole
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.statistics import binomial_interval
 from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies.checkpoint import Checkpoint, resuming
@@ -22,7 +23,6 @@ from hopfield_vlsi.studies.chips import run_chips, varies
 from hopfield_vlsi.studies.dealing import Pace, completed
 from hopfield_vlsi.studies.fingerprint import fingerprint
 from hopfield_vlsi.studies.standard import Standard, cases
-from hopfield_vlsi.studies.statistics import binomial_interval
 from hopfield_vlsi.studies.tally import Tally
 
 Progress = Callable[[int, int], None]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,14 @@ from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
-from hopfield_vlsi.studies.axes import MAX_POINTS, Key, Value, changed, find_key
+from hopfield_vlsi.model.units import percent, si
+from hopfield_vlsi.pages.page import Page, Picture, Section, Table
+from hopfield_vlsi.pages.result import Result
+from hopfield_vlsi.studies.axes import MAX_POINTS, Axis, Key, Value, changed, find_key
 from hopfield_vlsi.studies.chips import nominal, parts, synapses_of, varies
 from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, standard_of
 from hopfield_vlsi.studies.runner import (
     DEFAULT_OPTIONS,
@@ -30,22 +34,13 @@ from hopfield_vlsi.studies.runner import (
 )
 from hopfield_vlsi.studies.standard import GRADES, cases
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, check_target
+lazy from hopfield_vlsi.studies.figures import sweep_figure
 
 MAX_AXES = 3
+_WIDEST = 72
 MAX_SYNAPSES = 100_000_000
 _INTENT = ("network", "circuit", "transient")
 """Sections that say what the design should do. The others say how well it is built."""
-
-
-@dataclass(frozen=True)
-class Axis:
-    """Each step along it has a value, a label, and the `settings` that it makes."""
-
-    name: str
-    unit: str
-    values: tuple[Value, ...]
-    labels: tuple[str, ...]
-    settings: tuple[dict[Key, Value], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +58,7 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep(Shown):
+class Sweep(Result):
     """The `points` of the grid, with the last of the `axes` changing fastest."""
 
     design: Design
@@ -107,6 +102,39 @@ class Sweep(Shown):
             "verdict": self.verdict,
             "notes": list(self.notes),
         }
+
+    def page(self) -> Page:
+        def labels(point: Point) -> dict[str, str]:
+            return {axis.name: axis.labels[step] for axis, step in zip(self.axes, point.steps, strict=True)}
+
+        def row(point: Point) -> list[object]:
+            _, *lost = point.estimate.counts.values()
+            settles = "" if point.settling_time is None else si(point.settling_time, "s")
+            gives = shorten(point.reading.describe(), _WIDEST, placeholder=" ...")
+            return [*labels(point).values(), point.estimate, *lost, point.nominal, settles, gives]
+
+        worst, found = min(self.points, key=lambda p: p.estimate.share), [p.estimate for p in self.points]
+        header = [*labels(worst), "yield", *GRADES[1:], "nominal chip", "settles in", "gives"]
+        section = Section(
+            tiles={
+                "points": f"{len(found):,}",
+                "lowest yield": percent(self.yields.min()),
+                "highest yield": percent(self.yields.max()),
+            },
+            picture=Picture(
+                "The yield at every point.",
+                lambda: sweep_figure(self.axes, found, [p.settling_time for p in self.points], self.target),
+            ),
+            facts={
+                "chips": f"{found[0].tally.chips:,} at each point",
+                **method_facts(self.options, self.target, self.good_when),
+            },
+            tables=[Table(header, list(map(row, self.points)), "Points")],
+            notes=self.notes,
+        )
+        place = ", ".join(f"{name} = {label}" for name, label in labels(worst).items())
+        headline = f"the lowest yield is {worst.estimate}, at {place}"
+        return study_page("Sweep", headline, self.verdict, section, self.design, self.options)
 
 
 def sweep(

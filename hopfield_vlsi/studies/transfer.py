@@ -1,27 +1,32 @@
 """The A/D converter's transfer curve, and the hysteresis that appears without a reset."""
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from hopfield_vlsi.engines.run import run_trials, simulate
+from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, whole
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.pages.page import Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.studies.stimuli import stimulated
+lazy from hopfield_vlsi.studies.figures import transfer_figure
 
 MAX_POINTS = 16_384
 UNSETTLED = -1
+_LISTED = 64
 _DWELL_TAUS, _EDGE = 20, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class TransferCurve(Shown):
+class TransferCurve(Result):
     """The `codes` for `inputs` in LSB with a reset before each conversion, or -1 where a run did not settle.
 
     `rising` and `falling` are the codes at the inputs `swept` up and back down with no reset, if asked for.
@@ -49,6 +54,31 @@ class TransferCurve(Shown):
     def summary(self) -> dict[str, Any]:
         fields = {key: value for key, value in vars(self).items() if key != "design"}
         return fields | {"wrong_inputs": self.wrong, "hysteresis": self.hysteresis}
+
+    def page(self) -> Page:
+        right = f"{len(self.inputs) - self.wrong.size} of {len(self.inputs)}"
+        facts = {
+            "inputs right": right,
+            "codes": _listed(self.codes) + " (-1 did not settle)" * (UNSETTLED in self.codes),
+            "wrong at": _listed(self.wrong) or None,
+        }
+        if self.rising is not None and self.falling is not None:
+            facts["no reset, rising"] = _listed([code for code, _ in groupby(self.rising)])
+            facts["no reset, falling"] = _listed([code for code, _ in groupby(self.falling[::-1])])
+            facts["hysteresis"] = f"up to {self.hysteresis} LSB"
+        picture = Picture(
+            "The grey line is the ideal converter.",
+            lambda: transfer_figure(self.inputs, self.codes, self.swept, self.rising, self.falling),
+        )
+        page = Page(
+            "A/D converter",
+            self.design.name,
+            f"{right} inputs give the nearest code",
+            [Section(facts=facts, picture=picture)],
+            verdict="fail" if self.wrong.size else "pass",
+            title=f"converter on {self.engine}",
+        )
+        return on_engine(page, self.design, self.engine, self.seed)
 
 
 def transfer_curve(
@@ -91,3 +121,7 @@ def _without_reset(design: Design, adc: ADC, inputs: Array, engine: str, seed: i
     run = Transient(initial=0.0, stop=times[-1, 1], bias=staircase)
     waves = simulate(replace(design, transient=run), engine, seed)
     return adc.codes(waves.v[np.searchsorted(waves.t, times[:, 1], side="right") - 1])
+
+
+def _listed(values: Any) -> str:
+    return " ".join(f"{value:g}" for value in values[:_LISTED]) + " ..." * (len(values) > _LISTED)

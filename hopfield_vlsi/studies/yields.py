@@ -1,27 +1,32 @@
 """The share of a design's chips that work."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import whole
 from hopfield_vlsi.model.design import Design, Subject
-from hopfield_vlsi.model.shown import Shown
+from hopfield_vlsi.model.units import percent, si
+from hopfield_vlsi.pages.page import Page, Picture, Section, Table
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies import replay as replaying
 from hopfield_vlsi.studies.chips import varies
 from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, required_standard
 from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, StudyOptions, chip_count, running
 from hopfield_vlsi.studies.standard import GRADES, Standard, cases
 lazy from hopfield_vlsi.engines.bench import netlist
 lazy from hopfield_vlsi.spice.netlist import Netlist
+lazy from hopfield_vlsi.studies.figures import yield_figure
 
 DEFAULT_CHIPS = 1000
+_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Yield(Shown):
+class Yield(Result):
     """The `estimate`, the `standard` that chips were held to, and their `replays` in ngspice."""
 
     design: Design
@@ -77,6 +82,39 @@ class Yield(Shown):
             "replays": [asdict(each) for each in self.replays],
             "notes": list(self.notes),
         }
+
+    def page(self) -> Page:
+        estimate, tally, by_case = self.estimate, self.estimate.tally, bool(self.design.problem)
+        counts = {grade: f"{count:,}" for grade, count in estimate.counts.items()}
+        lost = sorted((k for k, chips in enumerate(tally.misses) if chips), key=lambda k: -tally.misses[k])
+        culprits = ", ".join(f"{k} ({tally.misses[k]:,} chips)" for k in lost[:_SHOWN] if tally.misses[1:])
+        agreeing = sum(each.agrees for each in self.replays)
+        facts = {
+            "yield": str(estimate),
+            "chips": f"{tally.chips:,}: " + ", ".join(f"{count} {grade}" for grade, count in counts.items()),
+            **method_facts(self.options, self.target, self.standard.describe()),
+            "cases most often lost" if by_case else "neurons most often wrong": culprits or None,
+            "slowest good chip": si(tally.slowest, "s") if tally.good else None,
+            "worst chips": ", ".join(str(each["chip"]) for each in self.worst[:_SHOWN]),
+            "ngspice agrees on": f"{agreeing} of {len(self.replays)} chips" if self.replays else None,
+        }
+        header = ["chip", "case", "chosen as", self.options.engine, "ngspice", "largest difference", "agrees"]
+        picture = Picture(
+            "How the chips came out, and where the lost ones went wrong.",
+            lambda: yield_figure(estimate, by_case),
+            f"{self.design.name}: yield {estimate}",
+        )
+        section = Section(
+            tiles={"yield": percent(self.share), "chips": f"{tally.chips:,}", **counts},
+            picture=picture,
+            facts=facts,
+            tables=[Table(header, [each.row() for each in self.replays], "Replayed")],
+            notes=self.notes,
+        )
+        headline = f"yield {estimate} on {tally.chips:,} chips"
+        page = study_page("Yield", headline, self.verdict, section, self.design, self.options)
+        disputed = agreeing < len(self.replays)
+        return replace(page, caution="ngspice disagrees on a replayed chip" if disputed else None)
 
 
 def estimate_yield(

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from hopfield_vlsi.pages.page import Suspect, Table
+
 Verdict = Literal["pass", "fail", "inconclusive"]
-EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+EXIT_STATUS = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 LISTED = 32
 """Findings of one kind; a deck that is wrong everywhere needs no more."""
 
@@ -25,6 +27,15 @@ class Finding:
     source: int | None = None
     """For a synapse, the neuron that it comes from."""
     ambiguous: bool = False
+
+
+def suspects(findings: Sequence[Finding]) -> list[Suspect]:
+    return [(finding.element, finding.neuron, finding.source) for finding in findings]
+
+
+def findings_tables(findings: Sequence[Finding]) -> list[Table]:
+    rows = [(finding.element, finding.message) for finding in findings]
+    return [Table(["part", "what is wrong"], rows, "Findings")] if rows else []
 
 
 def headline(findings: Sequence[Finding]) -> str:

@@ -1,22 +1,33 @@
 """What a verification found, and the verdict that follows from it."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.engines.sections import chip_facts, circuit_sections
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
+from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.verification.evidence import Method
-from hopfield_vlsi.verification.finding import Finding, Judgement, Verdict, headline
+from hopfield_vlsi.verification.finding import (
+    Finding,
+    Judgement,
+    Verdict,
+    findings_tables,
+    headline,
+    suspects,
+)
 from hopfield_vlsi.verification.function import Function
 from hopfield_vlsi.verification.signoff import SignOff
+lazy from hopfield_vlsi.verification.figures import overlay_figure
 
 AGREEMENT = {"closed-loop": 1e-4, "open-loop": 2e-3}
 """Whole-waveform errors up to this need no explanation."""
@@ -58,9 +69,16 @@ class ModelAllowance(NamedTuple):
     supply_power: float | None
     conditions: str
 
+    def facts(self) -> Facts:
+        return {
+            "conditions": self.conditions,
+            "model error": f"{self.measured:.2%} on the lone neuron; {self.allowed:.2%} is allowed",
+            "supply power in ngspice": None if self.supply_power is None else si(self.supply_power, "W"),
+        }
+
 
 @dataclass(frozen=True, eq=False)
-class Verification(Shown):
+class Verification(Result):
     """`spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
 
     `numerical_floor` is what ngspice's step size alone accounts for in a time constant, before the
@@ -253,3 +271,77 @@ class Verification(Shown):
             "netlist_sha256": self.netlist_hash,
             "signoff": self.signoff.summary(with_bandwidth=self.signoff.lags),
         }
+
+    def page(self) -> Page:
+        signoff, bench = self.signoff, self.signoff.bench
+
+        def sections() -> Iterator[Section]:
+            intended = "Settling time, power and margin are the design's, not those of the faulty netlist."
+            yield Section(
+                tiles={"largest error / peak": f"{self.max_error:.1e}", **signoff.tiles()},
+                facts=self.answers(),
+                tables=findings_tables(self.findings),
+                notes=[intended] * bool(self.findings),
+            )
+            yield self.check_section()
+            yield replace(signoff.power_section(signoff.lags), notes=bench.scale_notes)
+
+        def appendix() -> Iterator[Section]:
+            yield signoff.answer_section(self.reading, "ngspice")
+            yield from circuit_sections(bench, suspects(self.findings))
+
+        return Page(
+            "Verification",
+            self.design.name,
+            self.reason,
+            sections(),
+            appendix(),
+            self.verdict,
+            self.caution,
+            design=self.design,
+            run=chip_facts(bench.seed, bench.chip, self.netlist_hash),
+        )
+
+    @property
+    def caution(self) -> str | None:
+        """Why the chip does not do its job, where a verdict on the model alone would hide that."""
+        hidden = self.demand == "model" and self.verdict != "fail" and self.chip_check.verdict != "pass"
+        return self.chip_check.reason if hidden else None
+
+    def answers(self) -> Facts:
+        """Return the questions that a verification asks, each with its answer."""
+        changed = {
+            True: f"yes: {self.signoff.reading.describe()}; ideally {self.ideal_reading.describe()}",
+            False: "no" if self.design.effects() else "no: the hardware is ideal",
+            None: "cannot tell: the ideal design does not settle either",
+        }
+        unknown = (
+            "no exact method can tell at this size" if self.design.problem else "the design states no problem"
+        )
+        right = {True: "yes", False: "no", None: f"unknown: {unknown}"}
+        chip = ": ".join(self.chip_check)
+        if self.demand == "strict" and self.chip_check.verdict != "fail" and self.shortfall:
+            chip = f"fail: {self.reason}"
+        return {
+            "Does SPICE match the model?": ": ".join(self.model_check),
+            "Does the chip do its job?": None if self.findings else chip,
+            "Do imperfections change the answer?": changed[self.hardware_changes_answer],
+            "Is the answer right?": right[self.answer_is_right],
+        }
+
+    def check_section(self) -> Section:
+        facts = {
+            "result in ngspice": self.reading.describe(),
+            "largest error": str(self.worst),
+            "numerical floor": f"{self.numerical_floor:.1e}",
+            "local error": f"{self.local_error:.1e}",
+            "energy fell": {True: "yes", False: "no", None: None}[self.energy_fell],
+            "method": self.method,
+            **(self.allowance.facts() if self.allowance else {}),
+        }
+        neurons = [*[each.neuron for each in self.findings if each.neuron is not None][:4], self.worst.neuron]
+        picture = Picture(
+            "The dashed ODE lies on ngspice's waveforms where they agree. The error is the worst neuron's.",
+            lambda: overlay_figure(self.spice, self.ode, self.energy, self.numerical_floor, neurons),
+        )
+        return Section("The check", picture=picture, facts=facts, notes=self.notes)

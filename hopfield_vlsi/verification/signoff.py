@@ -1,7 +1,8 @@
 """The figures that a design review asks for, from the ODE of one chip."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,22 +10,28 @@ import numpy as np
 from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.engines.bench import Bench
 from hopfield_vlsi.engines.run import ODE_RTOL
+from hopfield_vlsi.engines.sections import chip_facts, circuit_sections
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.problem import Trials
 from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.shown import Shown
 from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.ode.integrate import REFERENCE_RTOL, Integration, integrate
 from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
+from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.verification.power import Power, power_of, supply_power_of
 from hopfield_vlsi.verification.stability import Stability, bandwidth_needed, stability_of
+lazy from hopfield_vlsi.pages.style import outputs_figure
+lazy from hopfield_vlsi.verification.figures import power_figure
 
 _BLOCK_VALUES = 300_000  # keeps the memory of a long run of a large circuit flat
 
 
 @dataclass(frozen=True, eq=False)
-class SignOff(Shown):
+class SignOff(Result):
     """Each figure is worked out when first asked for. Those of a final state are None if there is none."""
 
     bench: Bench
@@ -136,6 +143,69 @@ class SignOff(Shown):
             "stability": self.stability and self.stability.summary(),
             **({"bandwidth_needed": self.bandwidth_needed} if with_bandwidth else {}),
         }
+
+    def page(self) -> Page:
+        bench, said = self.bench, self.reading.describe()
+
+        def sections() -> Iterator[Section]:
+            yield Section(tiles=self.tiles(), notes=["These figures come from the ODE; ngspice was not run."])
+            power = self.power_section()
+            yield replace(power, title="", facts={"result": said, **power.facts})
+
+        def appendix() -> Iterator[Section]:
+            (waves,) = self.waves.page().sections
+            yield replace(waves, title="Waveforms of the parts' ODE, in volts")
+            yield self.answer_section(self.reading, "ode")
+            yield from circuit_sections(bench)
+
+        design, run = bench.design, chip_facts(bench.seed, bench.chip)
+        return Page("Sign-off figures", design.name, said, sections(), appendix(), design=design, run=run)
+
+    def tiles(self) -> Facts:
+        figures = self._figure_facts()
+        final = {name: figures[name] for name in ("static power", "energy per solution", "margin")}
+        return {"settling time": figures["settling time"] or "not settled", **final}
+
+    def power_section(self, with_bandwidth: bool = True) -> Section:
+        facts = self._figure_facts()
+        facts["parts"] = parts_text(self.bench.build.nominal.part_count())
+        facts["stability"] = _stability_text(self.stability, self.reading.oscillation)
+        if with_bandwidth:
+            hertz = self.bandwidth_needed
+            facts["bandwidth needed"] = "not found" if hertz is None else si(hertz, "Hz") if hertz else "any"
+        facts["power includes"] = self.power.includes
+        picture = Picture(
+            "From the ODE. In the shaded half, a real pole leaves the start and a complex pair oscillates.",
+            lambda: power_figure(self.power, self.stability, self.bench.circuit.time_constants.min()),
+        )
+        return Section("The circuit", facts=facts, picture=picture)
+
+    def answer_section(self, reading: Reading, engine: str) -> Section:
+        """Show the problem's own picture of a run's end or, without a problem, the outputs."""
+        outputs, ideal = reading.final_outputs, self.ideal_waves.final_outputs
+        draw = partial(outputs_figure, outputs, ideal)
+        if (problem := self.bench.design.problem) and reading.answer:
+            draw = partial(problem.figure, Trials([reading.answer], outputs[None], ideal=ideal))
+        picture = Picture("Read from the outputs at the end of the run, with no repair.", draw)
+        return Section("Answer", facts={f"on {engine}": reading.describe()}, picture=picture)
+
+    def _figure_facts(self) -> dict[str, str | None]:
+        return {
+            name.replace("_", " "): None if value is None else si(value, FIGURE_UNITS[name])
+            for name, value in self.figures.items()
+        }
+
+
+def _stability_text(poles: Stability | None, oscillation: float | None) -> str:
+    if poles is None:
+        return "too many states for a pole analysis"
+    kinds = {True: "stable equilibrium", False: "unstable equilibrium", None: "no equilibrium found"}
+    text = kinds[poles.stable]
+    if hertz := poles.predicted_oscillation:
+        text += f"; the poles predict oscillation near {si(hertz, 'Hz')}"
+    if oscillation:
+        text += f"; the transient oscillates at {si(oscillation, 'Hz')}"
+    return text
 
 
 def _diverges(bench: Bench) -> bool:

@@ -1,20 +1,22 @@
 """Verifying many designs in one go, for a regression run."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from hopfield_vlsi.errors import HopfieldError
-from hopfield_vlsi.model.shown import Shown
-from hopfield_vlsi.verification.finding import EXIT_STATUS
+from hopfield_vlsi.pages.page import Page, Section, Table
+from hopfield_vlsi.pages.result import Result
+from hopfield_vlsi.verification.finding import EXIT_STATUS, findings_tables
 from hopfield_vlsi.verification.result import Verification
 
 # An inconclusive run has not shown that the design works, so it must not look green.
 _JUNIT_TAGS = {"fail": "failure", "inconclusive": "failure", "error": "error"}
 _WORST_FIRST = ("error", "fail", "inconclusive", "pass")
+_DRAWN_CASES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +29,21 @@ class Case:
     reason: str
     seconds: float
 
+    @property
+    def caution(self) -> str | None:
+        passed = self.verdict == "pass"
+        return self.outcome.caution if passed and isinstance(self.outcome, Verification) else None
+
+    def sections(self, drawn: bool) -> Iterator[Section]:
+        if isinstance(result := self.outcome, Verification):
+            check = result.check_section()
+            facts = {**result.answers(), **check.facts, **result.page().run}
+            picture, tables = check.picture if drawn else None, findings_tables(result.findings)
+            yield Section(str(self.path), self.verdict, picture=picture, facts=facts, tables=tables)
+
 
 @dataclass(frozen=True, eq=False)
-class Suite(Shown):
+class Suite(Result):
     cases: list[Case]
 
     @property
@@ -41,8 +55,21 @@ class Suite(Shown):
         outcome = self.worst.outcome
         return outcome.exit_status if isinstance(outcome, HopfieldError) else EXIT_STATUS[self.worst.verdict]
 
-    def rows(self) -> list[tuple[str, str, str]]:
-        return [(str(case.path), case.verdict, case.reason) for case in self.cases]
+    def page(self) -> Page:
+        verdicts = [case.verdict for case in self.cases]
+        counts = {verdict: verdicts.count(verdict) for verdict in reversed(_WORST_FIRST)}
+        warned = sum(bool(case.caution) for case in self.cases)
+        cases = sorted(self.cases, key=lambda case: (case.verdict == "pass", not case.caution))
+        rows = [(c.path, c.verdict, c.reason + f"; but {c.caution}" * bool(c.caution)) for c in cases]
+        return Page(
+            "Verification",
+            f"{len(cases)} designs",
+            f"{counts['pass']} of {len(cases)} designs pass",
+            [Section(tiles=counts, tables=[Table(["design", "verdict", "why"], rows)])],
+            (each for rank, case in enumerate(cases) for each in case.sections(rank < _DRAWN_CASES)),
+            self.worst.verdict,
+            f"{warned} of those that pass would not work as a chip" if warned else None,
+        )
 
     def summary(self) -> dict[str, Any]:
         results = [

@@ -14,7 +14,7 @@ import hopfield_vlsi as hv
 from hopfield_vlsi.cli.app import run
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.trajectory import Outcomes
-from hopfield_vlsi.report.page import MOST_ROWS
+from hopfield_vlsi.pages.html import MOST_ROWS
 
 CIRCUITS = Path(__file__).parents[2] / "circuits"
 THREE = CIRCUITS / "three_neurons.toml"
@@ -71,10 +71,10 @@ def test_a_verification_opens_with_its_verdict_and_ends_with_how_to_repeat_it(co
     page = command(f"verify integrated_memory.toml --seed 3 --chip 7 --save-netlist {tmp_path}/deck.cir")
     assert page.headlines[0].startswith("pass ") and len(page.headlines) == 1
     assert page.headings == [
-        *("ngspice over the ODE", "Answer", "Power and stability", "Conductances", "Schematic"),
+        *("The check", "The circuit", "Answer", "Conductances", "Schematic"),
         *("To repeat this run", "Made with"),
     ]
-    assert {"ngspice", "ODE", "error / peak", "Lyapunov"} <= set(page.labels("ngspice over the ODE"))
+    assert {"ngspice", "ODE", "error / peak", "Lyapunov"} <= set(page.labels("The check"))
     assert page.facts["seed and chip"] == "seed 3, chip 7"
     assert page.facts["netlist SHA-256"] == sha256((tmp_path / "deck.cir").read_bytes()).hexdigest()
     assert page.facts["command"].startswith("hopfield-vlsi verify integrated_memory.toml --seed 3 --chip 7")
@@ -85,7 +85,7 @@ def test_a_verification_opens_with_its_verdict_and_ends_with_how_to_repeat_it(co
 def test_a_wrong_part_is_named_and_marked(report, faulty_deck):
     page = report(hv.verify(hv.load(THREE), faulty_deck))
     assert page.headlines[0].startswith("fail R1_2")
-    assert page.headings[0] == "Findings"
+    assert page.all("<caption>(.*?)</caption>") == ["Findings"]
     assert "R1_2" in page.labels("Conductances")
 
 
@@ -121,6 +121,7 @@ def test_many_designs_are_listed_worst_first(command):
 @pytest.mark.parametrize(
     ("line", "status", "said"),
     [
+        ("simulate two_neurons.toml", 0, "bits 11"),
         ("signoff adc.toml", 0, "code 10"),
         ("yield yield.toml --chips 100 --target 99.9% --replay 0", 3, "on 100 chips; the target is 99.9%"),
         ("sweep yield.toml resistor_sigma=0.01,0.4 --chips 50", 0, "resistor_sigma = 0.4"),

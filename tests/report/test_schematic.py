@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import hopfield_vlsi as hv
-from hopfield_vlsi.report.schematic import MOST_SYNAPSES, schematic
-from hopfield_vlsi.report.style import VERDICT_COLOURS
+from hopfield_vlsi.pages.style import VERDICT_COLOURS
+from hopfield_vlsi.spice.schematic import MOST_SYNAPSES, schematic
 
 DESIGN = hv.load(Path(__file__).parents[2] / "circuits/three_neurons.toml")
 

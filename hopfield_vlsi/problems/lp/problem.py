@@ -7,19 +7,23 @@ from typing import Any, Literal
 import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
+lazy from matplotlib.figure import Figure
 lazy from scipy.optimize import linprog
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, Mask, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.model.problem import Answer, Problem, Trials
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.constraints import linear_system
 from hopfield_vlsi.problems.lp.circuit import START, Layout
 from hopfield_vlsi.problems.lp.duration import long_enough
 from hopfield_vlsi.problems.lp.program import Program
 from hopfield_vlsi.problems.lp.scaling import LIMIT
 from hopfield_vlsi.problems.run_length import run_length
+lazy from hopfield_vlsi.pages.style import draw_bars, new_figure
+lazy from hopfield_vlsi.problems.lp.figures import draw_plane
 
 Status = Literal["optimal", "infeasible", "unbounded", "undecided"]
 MAX_SIZE = 2000
@@ -61,6 +65,8 @@ class LinearProgram(Problem):
     duration : float, optional
         Length of the run, in units of `tau`. By default long enough for ideal parts to decide.
     """
+
+    key_facts = ("objective",)
 
     def __init__(
         self,
@@ -227,6 +233,29 @@ class LinearProgram(Problem):
         return answer.status == status and (
             objective is None or bool(self._solves(answer.x, objective, TOLERANCE))
         )
+
+    def verdict(self, answer: Answer) -> str | None:
+        """A program that is shown to have no optimum has not failed."""
+        assert isinstance(answer, Optimum)
+        return "inconclusive" if answer.status == "undecided" else None
+
+    def facts(self, trials: Trials) -> Facts:
+        """Where there is no optimum, the outputs are not a solution and must not pass for one."""
+        answer = trials.answer
+        if not answer.valid:
+            return {"status": f"{answer.status}: {answer.reason}"}
+        x = np.array2string(answer.x, formatter={"float": "{:.6g}".format})
+        return {"status": answer.status, "objective": f"{answer.objective:.6g}", "x": x}
+
+    def figure(self, trials: Trials) -> Figure:
+        figure, answer = new_figure(6, 5), trials.answer
+        axes, x = figure.subplots(), answer.x
+        if len(x) == 2:
+            draw_plane(axes, self._program, x, 1.6 * np.maximum(np.abs(x), LIMIT * np.abs(self.units)))
+        else:
+            draw_bars(axes, x, "variable", "value at the end of the run")
+        axes.set_title(f"{answer.status}: {answer.reason or f'objective {answer.objective:.6g}'}", wrap=True)
+        return figure
 
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         """Accept outputs that prove the true status, an optimum to a share `within`, by default 1%."""

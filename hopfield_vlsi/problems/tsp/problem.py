@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.run_length import run_length
 from hopfield_vlsi.problems.tsp import search
 from hopfield_vlsi.problems.tsp.annealed import annealed
@@ -24,6 +27,8 @@ from hopfield_vlsi.problems.tsp.distances import (
     checked_distances,
     straight,
 )
+lazy from hopfield_vlsi.problems.figures import draw_spread
+lazy from hopfield_vlsi.problems.tsp.figures import TourPlot
 
 FORMULATIONS = ("annealed", "hopfield-tank", "talavan-yanez")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # A terminal would obey these.
@@ -35,6 +40,9 @@ class Tour(Answer):
 
     tour: tuple[int, ...] | None = None
     length: float | None = None
+
+    def describe(self) -> str:
+        return f"length {self.length:.8g}" if self.valid else f"no tour, as {self.reason}"
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -58,6 +66,7 @@ class TSP(Problem):
     """
 
     has_one_answer = False
+    key_facts = "best length", "median valid length"
 
     coordinates: Array | None
     distances: Array
@@ -159,6 +168,41 @@ class TSP(Problem):
         if answer.tour:
             return self._answer(np.array(search.two_opt(self.distances, answer.tour)))
         return answer
+
+    def score(self, tours: Sequence[Tour]) -> dict[str, Any]:
+        """Return the best tour, the median length of the valid ones, and the share that are optimal."""
+        valid = [tour for tour in tours if tour.valid]
+        lengths = [tour.length or 0.0 for tour in valid]
+        optimal = sum(bool(self.is_right(tour)) for tour in valid)
+        return {
+            "best": valid[np.argmin(lengths)].summary() if valid else None,
+            "median_length": float(np.median(lengths)) if valid else None,
+            "optimal_rate": None if self.least_cost is None else optimal / len(tours),
+        }
+
+    def facts(self, trials: Trials) -> Facts:
+        score, optimum, names = self.score(trials.answers), self.least_cost, self.names or range(self.cities)
+        if not score["best"]:
+            return {"best tour": "none"}
+
+        def length(value: float) -> str:
+            return f"{value:.8g}" + (f" ({round(value / optimum - 1, 4) + 0.0:+.2%})" if optimum else "")
+
+        return {
+            "best tour": ", ".join(str(names[city]) for city in score["best"]["tour"]),
+            "best length": length(score["best"]["length"]),
+            "median valid length": length(score["median_length"]),
+            "optimum": optimum and f"{optimum:.8g}, reached in {score['optimal_rate']:.0%} of trials",
+        }
+
+    def figure(self, trials: Trials) -> Figure:
+        answer, many = trials.answer, trials.answer.valid and len(trials.answers) > 1
+        plot = TourPlot(self.distances, self.coordinates, self.names, with_spread=many)
+        title = f"trial {trials.shown}: {answer.describe()}"
+        plot.show(self.grid(trials.outputs[trials.shown]), plot.places[list(answer.tour or ())], title)
+        if many:
+            draw_spread(plot.axes["spread"], trials, "length", self.least_cost)
+        return plot.figure
 
     def _answer(self, order: Array) -> Tour:
         """Write a tour in one way only, whichever step it starts at and, if that is alike, way it runs."""

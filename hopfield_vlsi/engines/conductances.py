@@ -6,51 +6,62 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 from scipy import sparse
 
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.report.style import literal, new_figure
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.pages.page import Suspect
+from hopfield_vlsi.pages.style import label, literal, new_figure
 
 _LABELLED = 12
 _MOST_CELLS = 1000
 _PERCENTILE = 98  # so that one shorted synapse does not bleach the rest
 
 
-def conductance_figure(circuit: Circuit, findings: Sequence[Finding]) -> Figure:
+def conductance_figure(circuit: Circuit, suspects: Sequence[Suspect]) -> Figure:
     """The map of the synapses, beside the spread of their resistances."""
     figure = new_figure(9, 3.7)
     grid, spread = figure.subplots(1, 2, width_ratios=[3, 2])
-    draw_conductances(grid, circuit.conductance, findings)
+    draw_conductances(grid, circuit.conductance, suspects)
     ohms = 1 / np.abs(circuit.conductance.data)
     if ohms.size:
         spread.stairs(*np.histogram(ohms, np.geomspace(ohms.min() / 2, 2 * ohms.max(), 41)), fill=True)
         spread.set_xscale("log")
         steps = (1, 2, 5) if ohms.max() < 10 * ohms.min() else (1,)
         spread.xaxis.set_major_locator(LogLocator(subs=steps, numticks=5))
-    spread.set(xlabel="resistance", ylabel="synapses")
-    spread.xaxis.set_major_formatter(EngFormatter("Ω"))
+    label(spread.xaxis, "resistance", "Ω")
+    label(spread.yaxis, "synapses")
     spread.xaxis.set_minor_formatter(NullFormatter())
-    spread.locator_params(axis="y", integer=True)
+    return figure
+
+
+def side_by_side(
+    name: str, found: sparse.csr_array, designed: sparse.csr_array, suspects: Sequence[Suspect]
+) -> Figure:
+    """The conductances of the netlist `name` beside the design's, in the same colours."""
+    figure, limit = new_figure(10, 4.6), _colour_limit(designed)
+    left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+    draw_conductances(left, found, suspects, limit)
+    draw_conductances(right, designed, limit=limit)
+    left.set_title(literal(name))
+    right.set_title("the design")
     return figure
 
 
 def draw_conductances(
-    axes: Axes, conductance: sparse.csr_array, findings: Sequence[Finding] = (), limit: float | None = None
+    axes: Axes, conductance: sparse.csr_array, suspects: Sequence[Suspect] = (), limit: float | None = None
 ) -> None:
     """Draw signed siemens up to `limit`. A suspect synapse gets a ring, and any other part its row a box."""
-    size, limit = conductance.shape[0], limit or colour_limit(conductance)
+    size, limit = conductance.shape[0], limit or _colour_limit(conductance)
     edges = (-0.5, size - 0.5, size - 0.5, -0.5)
     image = axes.imshow(
         _cells(conductance), cmap="RdBu_r", vmin=-limit, vmax=limit, extent=edges, interpolation="nearest"
     )
     axes.figure.colorbar(image, ax=axes, format=EngFormatter("S"), shrink=0.9)
-    axes.set(xlabel="from neuron", ylabel="into neuron")
-    for axis in axes.xaxis, axes.yaxis:
-        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    placed = [(f.element, f.source, f.neuron) for f in findings if f.neuron is not None]
+    label(axes.xaxis, "from neuron")
+    label(axes.yaxis, "into neuron")
+    placed = [(name, j, i) for name, i, j in suspects if i is not None]
     x, y = np.reshape([(j, i) for _, j, i in placed if j is not None], (-1, 2)).T
     for colour, width in ("white", 4), ("black", 1.6):
         axes.scatter(x, y, s=130, facecolors="none", edgecolors=colour, linewidths=width, clip_on=False)
@@ -70,7 +81,7 @@ def draw_conductances(
         )
 
 
-def colour_limit(conductance: sparse.csr_array) -> float:
+def _colour_limit(conductance: sparse.csr_array) -> float:
     """The siemens at which the colours saturate."""
     return float(np.percentile(np.abs(conductance.data), _PERCENTILE)) if conductance.nnz else 1e-6
 

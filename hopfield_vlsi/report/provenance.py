@@ -1,6 +1,7 @@
 """What it takes to repeat a run: its seeds, the design's settings and the software."""
 
 import platform
+from collections.abc import Iterator
 from dataclasses import fields
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -13,45 +14,39 @@ from quantiphy import Quantity
 from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.results import stamp
 from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.units import si, span
 from hopfield_vlsi.model.weights import synapse_count
-from hopfield_vlsi.report.content import Facts, Section
+from hopfield_vlsi.pages.page import Facts, Page, Section
 from hopfield_vlsi.studies.fingerprint import fingerprint
 
 _UNPREFIXED = ("", "C", "/K")
 _LISTED_STATES = 16
 
 
-def repeat_section(design: Design, run: Facts) -> Section:
-    """`run` holds the seed, and whatever else chose this run of the design."""
-    facts = {
-        **run,
-        "design fingerprint": fingerprint(design),
-        "problem": design.problem and _problem(design.problem),
-        **_model_facts(design.model),
-        **_transient_facts(design.transient),
-    }
-    neuron = {"neuron": neuron_entries(design.neuron)} if design.neuron else {}
-    settings = tomli_w.dumps({"hardware": _settings(design.hardware), **neuron})
-    return Section("To repeat this run", facts=facts, listing=settings)
-
-
-def chip_facts(seed: int, chip: int, netlist_hash: str | None = None) -> Facts:
-    return {"seed and chip": f"seed {seed}, chip {chip}", "netlist SHA-256": netlist_hash}
-
-
-def software_facts() -> Facts:
+def provenance_sections(page: Page, command: str | None) -> Iterator[Section]:
+    if design := page.design:
+        facts = {
+            **page.run,
+            "design fingerprint": fingerprint(design),
+            "problem": design.problem and _problem(design.problem),
+            **_model_facts(design.model),
+            **_transient_facts(design.transient),
+        }
+        neuron = {"neuron": neuron_entries(design.neuron)} if design.neuron else {}
+        settings = tomli_w.dumps({"hardware": _settings(design.hardware), **neuron})
+        yield Section("To repeat this run", facts=facts, listing=settings)
     made = stamp(None)
     versions = made["versions"] | {name: version(name) for name in ("NumPy", "SciPy", "Numba")}
-    return {
+    software = {
+        "command": command,
         "versions": ", ".join(f"{name} {number or 'not found'}" for name, number in versions.items()),
         "platform": f"Python {platform.python_version()} on {platform.system()} {platform.machine()}",
         "written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC, format version {made['format_version']}",
     }
+    yield Section("Made with", facts=software)
 
 
 def _problem(problem: object) -> str:

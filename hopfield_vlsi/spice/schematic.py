@@ -14,12 +14,14 @@ from scipy import sparse
 
 from hopfield_vlsi.model.circuit import Circuit, Wires
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.report.style import VERDICT_COLOURS
+from hopfield_vlsi.pages.page import Picture, Section, Suspect
+from hopfield_vlsi.pages.style import VERDICT_COLOURS
 from hopfield_vlsi.spice import parts
 from hopfield_vlsi.spice.parts import Part
 
 Point = tuple[float, float]
 MOST_SYNAPSES = 6
+_WHOLE_CIRCUIT = 3
 _SYMBOLS = {"R": (symbols.Resistor, "Ω"), "C": (symbols.Capacitor, "F"), "I": (symbols.SourceI, "A")}
 _COLUMN, _SHUNT = 2.5, 2.7
 _ROW = {"passive": 3.9, "virtual-ground": 5.8}
@@ -27,6 +29,30 @@ _RISE = 2.3  # from a row up to where its synapses tap their columns
 _JOG = 0.45
 _FONT, _LEADING = 10, 0.52
 _FAINT = "#8a929b"
+
+
+def schematic_section(
+    circuit: Circuit,
+    origin: str,
+    suspects: Sequence[Suspect] = (),
+    named: Sequence[str] = (),
+    measured: bool = False,
+) -> Section:
+    """A small circuit whole; else the first suspect neuron, or the busiest. `named` parts are suspect."""
+    blamed = [i for _, i, _ in suspects if i is not None]
+    neuron = blamed[0] if blamed else int(np.diff(circuit.conductance.indptr).argmax())
+    whole = circuit.size <= _WHOLE_CIRCUIT
+    rows = range(circuit.size) if whole else [neuron]
+    red = [*named, *(f"R{i}_{j}" for _, i, j in suspects if j is not None)]
+    sentences = [
+        f"The whole circuit, {origin}." if whole else f"Neuron {neuron} of {circuit.size:,}, {origin}.",
+        "Each column is the output of the same name; vn is the inverse of v.",
+        "Suspect parts are red." * bool(red),
+        "Ground stands for the reference." * measured,
+        "The crossbar's wire segments are left out." * (circuit.wires != Wires()),
+    ]
+    picture = Picture(" ".join(filter(None, sentences)), lambda: schematic(circuit, rows, red, measured))
+    return Section("Schematic", picture=picture)
 
 
 def schematic(
