@@ -5,5 +5,11 @@ from hopfield_vlsi.pages.page import Facts
 
 
 def audit_facts(result: Audit) -> Facts:
-    """Return the labelled values that an audit's page lists under "The check"."""
+    """Return the labelled values that an audit's page lists under "The check".
+
+    Examples
+    --------
+    >>> audit_facts(hv.audit(hv.load("circuits/drawn.toml"), "circuits/drawn.cir"))["synapses"]
+    '9'
+    """
     return result.facts()

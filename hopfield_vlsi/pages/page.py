@@ -16,13 +16,28 @@ type Draw = Callable[[], Figure | Drawing]
 
 
 class Table(NamedTuple):
+    """Rows of cells under a `header`. Floats are shown to six digits, and anything else as its text.
+
+    Examples
+    --------
+    >>> corners = hv.Table(["corner", "margin, V"], [["hot", 0.071], ["cold", 0.083]], "Corners")
+    """
+
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
     title: str = ""
 
 
 class Picture(NamedTuple):
-    """It is drawn only if it is shown. By itself it gets the `title`; the terminal shows its `text_art`."""
+    """A function that draws a matplotlib figure, called only if the picture is shown.
+
+    As a result's `figure` it gets the `title`, or else the page's. The terminal shows any `text_art` instead.
+
+    Examples
+    --------
+    >>> waves = hv.simulate(hv.load("circuits/two_neurons.toml"), "ode")
+    >>> picture = hv.Picture("The first run.", lambda: hv.figure(waves))
+    """
 
     caption: str
     draw: Draw
@@ -32,7 +47,15 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """Laid out in the order of these fields. HTML sets the `tiles` large, in place of any equal facts."""
+    """One part of a page, laid out in the order of these fields.
+
+    `facts` map labels to values, and those that are None are left out. `tiles` are the few that HTML sets
+    large, in place of any equal facts. A `listing` keeps its line breaks.
+
+    Examples
+    --------
+    >>> power = hv.Section("Power", facts={"static": "3.4 mW", "peak": "3.5 mW"}, notes=["at 27 C"])
+    """
 
     title: str = ""
     verdict: str | None = None
@@ -61,6 +84,12 @@ class Page:
         The terminal's first line; by default the name and the verdict.
     design : Design, optional
         What was run. A report lists its settings, after the seed and whatever else is in `run`.
+
+    Examples
+    --------
+    >>> page = hv.signoff(hv.load("circuits/two_neurons.toml")).page()
+    >>> page.name, page.headline
+    ('two_neurons', 'bits 11')
     """
 
     kind: str
@@ -92,4 +121,4 @@ class _Cached:
 def printable(value: object) -> str:
     """Return a value as text, without what a terminal would obey, SVG cannot hold or would reorder a line."""
     text = f"{value:.6g}" if isinstance(value, float) else str(value)
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+    return text if text.isprintable() else "".join(c if c.isprintable() or c == "\n" else " " for c in text)

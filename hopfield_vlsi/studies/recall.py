@@ -115,13 +115,13 @@ class RecallRates(Result):
             "The bands are 95% intervals.",
             lambda: recall_rates_figure(self.neurons, self.stored, self.noise, self.rates, self.intervals),
         )
+        table = Table(header, rows, f"share of {self.trials} cues recalled exactly")
         first, last = (f"{self.rates[-1, k]:.0%} at {self.noise[k]:.0%} noise" for k in (0, -1))
         page = Page(
             "Recall against noise and load",
             self.design.name,
             f"{self.stored[-1]} patterns in {self.neurons:,} neurons: recall is {first}, and {last}",
-            [Section(picture=picture, tables=[Table(header, rows)])],
-            title=f"share of {self.trials} cues recalled exactly",
+            [Section(picture=picture, tables=[table])],
             run={"trials": f"{self.trials:,} at each point"},
         )
         return on_engine(page, self.design, self.engine, self.seed)
