@@ -9,7 +9,7 @@ from hopfield_vlsi.batch.behavioural import circuit_system, network_system
 from hopfield_vlsi.batch.fallback import DivergedError, fits_kernel, reference_run
 from hopfield_vlsi.batch.job import GAVE_UP
 from hopfield_vlsi.batch.measured import measured_system
-from hopfield_vlsi.batch.runs import Runs, System, ends, waveforms
+from hopfield_vlsi.batch.runs import RTOL, WAVEFORM_RTOL, Runs, System, ends, waveforms
 from hopfield_vlsi.devices.build import MeasuredBuild, build_around
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.hardware.build import Build, build
@@ -29,16 +29,18 @@ def run_trials(design: Design, trials: range, seed: int = 0, threads: int | None
 
 
 def run_chips(design: Design, chips: range, seed: int = 0, threads: int | None = None) -> Outcomes:
-    """Run each of the `chips` from the start of trial 0. Outputs are in the design's units."""
+    """Run each of the `chips` from its own start. Outputs are in the design's units."""
     return _outcomes(design, chips, seed, threads, by_chip=True)
 
 
 def simulate(design: Design, seed: int = 0, chip: int = 0) -> Trajectory:
-    """Run one chip from the start of trial 0. The waveforms are in the design's units."""
-    lot = _lot(design, seed, whole("chip", chip))
-    runs = lot.runs(design, range(chip, chip + 1), by_chip=True)
-    waves = lot.system and waveforms(lot.system, runs)
-    return lot.scales.to_design(waves or reference_run(lot.chip(chip), runs, chip, lot.build))
+    """Run one chip from its own start. The waveforms are in the design's units."""
+    return _lot(design, seed, whole("chip", chip)).waveforms(design, chip, WAVEFORM_RTOL)
+
+
+def follow(design: Design, seed: int, chip: int) -> Trajectory:
+    """As `simulate`, at the accuracy of `run_chips`, and without building the design again for each chip."""
+    return _lot(design, seed, None).waveforms(design, chip, RTOL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +84,10 @@ class _Lot:
         return circuit_system(model, self.hardware if varied else None, self.seed)
 
     def runs(self, design: Design, numbers: range, by_chip: bool) -> Runs:
-        def starts(trials: range) -> Array:
-            return self.scales.node_volts(design.transient.starts(design.model.gain, self.seed, trials))
+        def starts(some: range) -> Array:
+            if by_chip:
+                return self.scales.node_volts(design.starts(self.seed, some))
+            return self.scales.node_volts(design.transient.starts(design.model.gain, self.seed, some))
 
         run = design.transient
         if isinstance(self.build, MeasuredBuild):
@@ -92,9 +96,14 @@ class _Lot:
             run = with_hardware_noise(self.scales.to_circuit(run), self.build.nominal, self.hardware)
         return Runs(run, starts, self.seed, numbers, by_chip)
 
+    def waveforms(self, design: Design, chip: int, rtol: float) -> Trajectory:
+        runs = self.runs(design, range(chip, chip + 1), by_chip=True)
+        waves = self.system and waveforms(self.system, runs, rtol)
+        return self.scales.to_design(waves or reference_run(self.chip(chip), runs, chip, self.build))
 
-# A study comes back with the same model for each of its chunks and stimuli.
-_recent_lot = lru_cache(maxsize=1)(_Lot)
+
+# A study comes back with the same model for each of its chunks and stimuli, as built and on ideal hardware.
+_recent_lot = lru_cache(maxsize=2)(_Lot)
 
 
 def _lot(design: Design, seed: int, only: int | None) -> _Lot:

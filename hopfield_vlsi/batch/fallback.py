@@ -56,8 +56,7 @@ def reference_run(
     model: Network | Circuit, runs: Runs, number: int, build: Build | None = None
 ) -> Trajectory:
     """Integrate run `number` on the chip `model`. `build` matters only if its neurons are real ones."""
-    trial = 0 if runs.by_chip else number
-    run = replace(runs.transient, initial=runs.starts(range(trial, trial + 1))[0], jitter=0.0)
+    run = replace(runs.transient, initial=runs.starts(range(number, number + 1))[0], jitter=0.0)
     system_for: Callable[[Transient], System]
     if isinstance(model, Network):
         system_for = partial(WeightsSystem, model)

@@ -23,7 +23,7 @@ from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.workers import Workers
 
 RTOL = 4e-5
-_WAVEFORM_RTOL = 1e-6
+WAVEFORM_RTOL = 1e-6
 STOP_MARGIN = 1.2
 _SPACING = 5.0  # time constants between checks for rest
 _SAMPLES = 64  # of each run's history, from which its settling time is read
@@ -59,9 +59,9 @@ class System:
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """The runs numbered `numbers`: those chips in trial 0 if `by_chip`, else those trials on chip 0.
+    """The runs numbered `numbers`: those chips if `by_chip`, else those trials on chip 0.
 
-    `transient` is in the units of the system. `starts` gives the starts of a range of trials in those units.
+    `transient` is in the units of the system. `starts` gives the starts of a range of runs in those units.
     """
 
     transient: Transient
@@ -94,10 +94,10 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
     return outcomes
 
 
-def waveforms(system: System, runs: Runs) -> Trajectory | None:
+def waveforms(system: System, runs: Runs, rtol: float) -> Trajectory | None:
     """Return the waveforms of a single run, or None if it diverges or is too stiff."""
     size, stop = system.model.size, runs.transient.stop
-    rules = _rules(system, runs.transient, _WAVEFORM_RTOL)
+    rules = _rules(system, runs.transient, rtol)
     step = max(float(rules.time_constants.max()) / 8, (stop or rules.calm) / 2000)
     rules = rules._replace(longest_step=step, spacing=np.inf if stop else rules.spacing)
     job, desks = _run(system, rules, runs, 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000)))
@@ -106,7 +106,8 @@ def waveforms(system: System, runs: Runs) -> Trajectory | None:
     kept = desks.clock["kept"][0]
     u, v = (desks.history[0, :kept, node, :size].astype(float) for node in (U, V))
     settled = job.status[0] == Status.SETTLED
-    return Trajectory(desks.times[0, :kept].copy(), u, v, float(job.time[0]) if settled else None)
+    unstable = not settled and not job.inputs[0].any()  # on any other unstable point it has given up
+    return Trajectory(desks.times[0, :kept].copy(), u, v, float(job.time[0]) if settled else None, unstable)
 
 
 def _chunk_length(system: System, rules: Rules, runs: Runs, threads: int) -> int:
@@ -120,10 +121,9 @@ def _chunk_length(system: System, rules: Rules, runs: Runs, threads: int) -> int
 
 def _job(runs: Runs, size: int) -> Job:
     count, width = len(runs.numbers), width_of(size)
-    starts = runs.starts(range(1) if runs.by_chip else runs.numbers)
     return Job(
         chips=np.arange(runs.numbers.start, runs.numbers.stop) * runs.by_chip,
-        starts=padded(np.broadcast_to(starts, (count, size))),
+        starts=padded(runs.starts(runs.numbers)),
         stops=np.full(count, runs.transient.stop or np.inf),
         noise=zeros(count, 0, width),
         taken=np.zeros(1, np.int64),

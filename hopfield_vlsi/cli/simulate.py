@@ -78,5 +78,5 @@ def simulate(
     waves = run.simulate(loaded, engine, seed, chip)
     if waveforms:
         save_waveforms(waveforms, waves, seed=seed)
-    reading = read(loaded, waves)
+    reading = read(loaded.on_chip(seed, chip), waves)
     return output.emit(Simulation(loaded, engine, seed, chip, waves, reading), seed)

@@ -9,7 +9,7 @@ from hopfield_vlsi.devices.build import MeasuredBuild, build_around
 from hopfield_vlsi.devices.netlist import MeasuredNetlist
 from hopfield_vlsi.devices.system import MeasuredSystem
 from hopfield_vlsi.hardware.build import Build, build
-from hopfield_vlsi.model.arrays import Array, whole
+from hopfield_vlsi.model.arrays import Array, assign, whole
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.model.network import Network
@@ -35,7 +35,7 @@ _RESTLESS_LENGTH = 25  # time constants
 
 @dataclass(frozen=True, eq=False)
 class Bench:
-    """Chip number `chip`, started as trial number `trial`, with the noise of number ``chip + trial``."""
+    """Chip number `chip`, with that chip's cues, and the random start and noise numbered ``chip + trial``."""
 
     design: Design
     seed: int = 0
@@ -45,6 +45,7 @@ class Bench:
     def __post_init__(self) -> None:
         for name in "seed", "chip", "trial":
             whole(name, getattr(self, name))
+        assign(self, design=self.design.on_chip(self.seed, self.chip))
 
     @cached_property
     def build(self) -> Build:
@@ -98,7 +99,7 @@ class Bench:
     @cached_property
     def netlist(self) -> Netlist:
         notes = self.scale_notes
-        if self.design.hardware.effects("random"):
+        if self.chip or self.design.hardware.effects("random"):
             notes.append(f"chip {self.chip} of seed {self.seed}")
         deck = self.circuit, self.circuit_transient, self.design.name, (*notes, *self.build.notes)
         return (
@@ -145,8 +146,8 @@ class Bench:
 
     @cached_property
     def _start(self) -> Array:
-        trials = range(self.trial, self.trial + 1)
-        return self.design.transient.starts(self.design.model.gain, self.seed, trials)[0]
+        number = self.chip + self.trial
+        return self.design.transient.starts(self.design.model.gain, self.seed, range(number, number + 1))[0]
 
     def _drawn(self, run: Transient, start: Array) -> Transient:
         run = replace(run, initial=start, jitter=0.0)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import assign
+from hopfield_vlsi.model.arrays import Array, assign
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
@@ -87,3 +89,23 @@ class Design:
 
     def ideal(self) -> Design:
         return replace(self, hardware=self.hardware.ideal(), neuron=None)
+
+    def on_chip(self, seed: int, chip: int) -> Design:
+        """Return the design with the cues that one chip draws, by which that chip's answer is read."""
+        if self.problem is None or (drawn := self.problem.on_chip(seed, chip)) is self.problem:
+            return self
+        initial = drawn.transient.initial if self._starts_as_posed else self.transient.initial
+        return replace(self, subject=drawn, transient=replace(self.transient, initial=initial))
+
+    def starts(self, seed: int, chips: range) -> Array:
+        """Return where consecutive chips start, shape (K, N). Chip k's start depends on (seed, k) alone."""
+        run = self.transient
+        starts = run.starts(self.model.gain, seed, chips)
+        cues = self.problem.drawn_starts(seed, chips) if self.problem and self._starts_as_posed else None
+        return starts if cues is None else starts - run.initial.reshape(-1) + cues
+
+    @property
+    def _starts_as_posed(self) -> bool:
+        """Whether the start is the problem's own, and not one that the design puts in its place."""
+        problem = self.problem
+        return problem is not None and np.array_equal(self.transient.initial, problem.transient.initial)

@@ -117,6 +117,14 @@ class Problem(ABC):
         """Every case that a good chip must get right. They share `network` and differ in `transient`."""
         return [self]
 
+    def drawn_starts(self, seed: int, chips: range) -> Array | None:
+        """Return the start that each chip draws, shape (K, N), or None if all have that of `transient`."""
+        return None
+
+    def on_chip(self, seed: int, chip: int) -> Problem:
+        """Return the problem with the cases that one chip draws. Chip 0 has those of the problem itself."""
+        return self
+
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         """Say which rows of settled `outputs`, shape (K, N), count as good in a yield study.
 
@@ -125,3 +133,7 @@ class Problem(ABC):
         best = np.inf if reference.cost is None else reference.cost
         limit = best + (within + 1e-9) * abs(best)
         return np.array([a.valid and (a.cost or 0.0) <= limit for a in map(self.decode, outputs)], dtype=bool)
+
+    def accepts_from(self, starts: Array, outputs: Array, reference: Answer, within: float) -> Mask:
+        """As `accepts`, for runs that each began on their own row of `drawn_starts`."""
+        return self.accepts(outputs, reference, within)

@@ -105,6 +105,8 @@ class Transient:
 
     def starts(self, gain: Array, seed: int, trials: range) -> Array:
         """Return the starts of consecutive trials, shape (trials, N). Trial k depends on (seed, k)."""
+        if not self.jitter:
+            return np.tile(self.initial_state(len(gain)), (len(trials), 1))
         stream = np.random.PCG64([whole("seed", seed), _START_STREAM]).advance(trials.start * len(gain))
         uniform = np.random.Generator(stream).uniform(-1, 1, (len(trials), len(gain)))
         return self.initial.reshape(-1) + self.jitter / gain * uniform

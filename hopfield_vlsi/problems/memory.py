@@ -19,6 +19,7 @@ MAX_PIXELS = 4096
 KEPT_DIAGONAL = 0.1
 """The projector's whole diagonal would hold any cue in place; none would lose a pixel that alone tells two
 patterns apart."""
+_CUE_STREAM = 6
 
 
 def bipolar(patterns: ArrayLike, name: str = "patterns") -> Array:
@@ -83,6 +84,7 @@ class Memory(Problem):
     rule : "hebb" or "projection"
     noise : float, optional
         The share of each cue's pixels to flip, drawn from `seed`: 0.1 of the default cues, none of yours.
+        Those are the cues of chip 0. Every other chip draws its own flips.
     gain : float
         Loop gain; the weights are scaled so that a stored pattern drives its neurons with about 1.
     """
@@ -101,10 +103,10 @@ class Memory(Problem):
             raise unknown("rule", rule, RULES)
         stored = np.atleast_2d(bipolar(patterns))
         self.shape, self.patterns, self.rule = stored.shape[1:], _rows(stored), rule
-        cues = self.patterns if cue is None else self._read_cues(cue)
-        if noise is None:
-            noise = 0.1 if cue is None else 0.0
-        self.cues = corrupt(cues, noise, np.random.default_rng(whole("seed", seed)))
+        self.clean_cues = self.patterns if cue is None else self._read_cues(cue)
+        self.noise, self.seed = (0.1 * (cue is None) if noise is None else noise), whole("seed", seed)
+        self.cues = corrupt(self.clean_cues, self.noise, np.random.default_rng(self.seed))
+        self._first_cue = 0  # the number of this one's first cue among those of the memory that it came from
         weights = RULES[rule](self.patterns)
         drive = np.mean(self.patterns @ weights * self.patterns)
         self._network = Network(weights / (drive if drive > 0 else 1.0), gain=gain, tau=tau)
@@ -124,7 +126,8 @@ class Memory(Problem):
 
     def with_cue(self, cue: ArrayLike) -> Memory:
         """Return the same network with other cues."""
-        return self._started_from(self._read_cues(cue))
+        cues = self._read_cues(cue)
+        return self._changed(cues=cues, clean_cues=cues, noise=0.0)
 
     def holding(self, count: int) -> Memory:
         """Return a memory built alike that stores only the first `count` patterns."""
@@ -132,12 +135,31 @@ class Memory(Problem):
         return Memory(patterns, rule=self.rule, gain=self.network.gain[0], tau=self.network.tau[0])
 
     def stimuli(self) -> list[Memory]:
-        return [self._started_from(cue[None]) for cue in self.cues]
+        return [
+            self._changed(cues=cue[None], clean_cues=clean[None], _first_cue=self._first_cue + k)
+            for k, (cue, clean) in enumerate(zip(self.cues, self.clean_cues, strict=True))
+        ]
+
+    def drawn_starts(self, seed: int, chips: range) -> Array | None:
+        size = self.cue.size
+        if not 0 < round(self.noise * size) < size:
+            return None
+        stream = np.random.PCG64([seed, _CUE_STREAM, self.seed, self._first_cue]).advance(chips.start * size)
+        clean = np.broadcast_to(self.clean_cues[0], (len(chips), size))
+        cues = corrupt(clean, self.noise, np.random.Generator(stream))
+        if 0 in chips:
+            cues[0] = self.cue
+        return cues
+
+    def on_chip(self, seed: int, chip: int) -> Memory:
+        drawn = (case.drawn_starts(seed, range(chip, chip + 1)) for case in self.stimuli()) if chip else ()
+        cues = [cue for cue in drawn if cue is not None]
+        return self._changed(cues=np.concatenate(cues)) if cues else self
 
     def decode(self, outputs: Array, settled: bool = True) -> Recall:
         state = np.where(outputs > 0, 1.0, -1.0)
         matches = np.flatnonzero((self.patterns == state).all(axis=1))
-        errors = int(self._errors(outputs))
+        errors = int(self._errors(self.cue, outputs))
         reason = None
         if not settled:
             reason = NOT_SETTLED
@@ -162,16 +184,21 @@ class Memory(Problem):
 
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         """Accept the stored pattern nearest to the cue, with at most a share `within` of its pixels wrong."""
-        return self._errors(outputs) <= within * self.cue.size
+        return self.accepts_from(self.cue, outputs, reference, within)
 
-    def _errors(self, outputs: Array) -> Array:
-        overlaps = self.patterns @ self.cue
-        nearest = self.patterns[overlaps == overlaps.max()] > 0
-        return np.min([((outputs > 0) != pattern).sum(axis=-1) for pattern in nearest], axis=0)
+    def accepts_from(self, starts: Array, outputs: Array, reference: Answer, within: float) -> Mask:
+        return self._errors(starts, outputs) <= within * self.cue.size
 
-    def _started_from(self, cues: Array) -> Memory:
+    def _errors(self, cues: Array, outputs: Array) -> Array:
+        """Count the pixels by which outputs of shape (..., N) miss the pattern nearest to their cues."""
+        overlaps, size = cues @ self.patterns.T, self.cue.size
+        nearest = overlaps == overlaps.max(axis=-1, keepdims=True)
+        agreement = np.where(outputs > 0, 1.0, -1.0) @ self.patterns.T
+        return (size - np.where(nearest, agreement, -size).max(axis=-1)) / 2
+
+    def _changed(self, **values: object) -> Memory:
         other = copy(self)
-        other.cues = cues
+        vars(other).update(values)
         return other
 
     def _read_cues(self, cue: ArrayLike) -> Array:

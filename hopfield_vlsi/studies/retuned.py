@@ -41,8 +41,18 @@ class Retuned(Problem):
             self if case is self.original else Retuned(case, self.tuned) for case in self.original.stimuli()
         ]
 
+    def drawn_starts(self, seed: int, chips: range) -> Array | None:
+        return self.original.drawn_starts(seed, chips)
+
+    def on_chip(self, seed: int, chip: int) -> Retuned:
+        drawn = self.original.on_chip(seed, chip)
+        return self if drawn is self.original else Retuned(drawn, self.tuned)
+
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         return self.original.accepts(outputs, reference, within)
+
+    def accepts_from(self, starts: Array, outputs: Array, reference: Answer, within: float) -> Mask:
+        return self.original.accepts_from(starts, outputs, reference, within)
 
 
 def with_model(design: Design, model: Network | Circuit) -> Design:
