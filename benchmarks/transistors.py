@@ -55,7 +55,9 @@ def speed_row(label, design):
     start = cpu()
     ends = run_chips(design, range(CHIPS), threads=1)
     ours = (cpu() - start) / CHIPS
-    right = design.problem.accepts_from(design.starts(0, range(CHIPS)), ends.outputs, None, 0.0) & ends.settled
+    right = (
+        design.problem.accepts_from(design.starts(0, range(CHIPS)), ends.outputs, None, 0.0) & ends.settled
+    )
     chosen = np.concatenate([np.flatnonzero(each)[: REPLAYS // 2] for each in (right, ~right)])
     theirs, agreed = [], 0
     for chip in chosen:

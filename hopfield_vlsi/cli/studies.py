@@ -69,6 +69,7 @@ class Study:
                     confidence=confidence,
                     executor=executor,
                     checkpoint=checkpoint,
+                    checkpoint_optional=self.checkpoint is None,
                     progress=bar,
                 )
         except KeyboardInterrupt:

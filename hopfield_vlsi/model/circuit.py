@@ -1,6 +1,6 @@
 """The parts as built, in SI units."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -35,8 +35,7 @@ class Amplifier:
     inverter_gain: float = 1.0
     inverter_delay: float = 0.0
     opamp_gain: float = IDEAL_OPAMP_GAIN
-    # Out of the repr, and so out of the fingerprint by which a checkpoint knows its design.
-    open_loop_gain: float | None = field(default=None, repr=False)
+    open_loop_gain: float | None = None
 
     @property
     def lag(self) -> float:

@@ -14,6 +14,7 @@ from hopfield_vlsi.studies.axes import Key, find_key
 from hopfield_vlsi.studies.budget_search import Cause, Limit, Search
 from hopfield_vlsi.studies.estimate import Estimate
 from hopfield_vlsi.studies.ladders import DEFAULT_KEYS, OTHER_KEYS
+from hopfield_vlsi.studies.libraries import check_library
 from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, required_standard
 from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, StudyOptions, chip_count, running
@@ -127,8 +128,9 @@ def budget(
     design = Design.of(design)
     chips, chosen = _enough_chips(chips, target, options.confidence), _keys(design, keys)
     names = [key.name for key in chosen]
-    with running(design, options, ("budget", target, chips, names)) as runner:
-        standard = required_standard(design, runner, names)
+    check_library(design)
+    with running(design, options, ("budget", target, chips, names), names) as runner:
+        standard = required_standard(design, runner)
         search = Search(design, design.hardware.without(*names), standard, runner, target, chips, len(chosen))
         notes = cautions(search.built({}), standard, runner)
         as_written, confirmed = search.measure([design.hardware, search.base])
@@ -143,6 +145,8 @@ def budget(
         if not search.meets(confirmed):
             limits, hardware = [], None
             notes.append(f"the target is not met even with {', '.join(names)} ideal")
+        elif as_written.verdict(target) == "fail":
+            notes.append("the design as written misses the target; the verdict is on the values together")
         causes = search.causes(design.hardware if as_written.share < 1 else hardware or design.hardware)
     return Budget(
         design,
@@ -154,7 +158,7 @@ def budget(
         hardware,
         confirmed,
         causes,
-        tuple(notes),
+        (*notes, *runner.notes),
     )
 
 

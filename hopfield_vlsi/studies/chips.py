@@ -21,9 +21,28 @@ def nominal(design: Design) -> Design:
     return replace(design, hardware=design.hardware.nominal())
 
 
-def varies(design: Design) -> bool:
-    """Whether one chip can differ from the next."""
+def without_noise(design: Design) -> Design:
+    hardware = design.hardware.without("thermal_noise", "noise_density")
+    return replace(design, transient=replace(design.transient, noise=None), hardware=hardware)
+
+
+def stopped_at(design: Design, stop: float | None) -> Design:
+    return replace(design, transient=replace(design.transient, stop=stop))
+
+
+def parts_vary(design: Design) -> bool:
+    """Whether one chip's parts or noise can differ from the next one's."""
     return design.hardware != design.hardware.nominal() or design.transient.noise is not None
+
+
+def starts_vary(design: Design) -> bool:
+    cues = design.problem and design.problem.drawn_starts(0, range(1))
+    return bool(design.transient.jitter) or cues is not None
+
+
+def varies(design: Design) -> bool:
+    """Whether one chip's run can differ from the next one's."""
+    return parts_vary(design) or starts_vary(design)
 
 
 def synapses_of(design: Design) -> int:

@@ -63,7 +63,8 @@ def replay(lot: Lot, tally: Tally, count: int, runner: Runner) -> tuple[Replay, 
     for (chip, (case, why)), ours, theirs in zip(
         chosen.items(), runner.ends(jobs), runner.ends(jobs, "ngspice"), strict=True
     ):
-        first, second = (GRADES[lot.standard.grade(case, runs[case], end)[0]] for end in (ours, theirs))
+        marks = (lot.standard.marks(case, runs[case], range(chip, chip + 1), end) for end in (ours, theirs))
+        first, second = (GRADES[each.grades[0]] for each in marks)
         difference, same_bits = _compared(runs[case], ours, theirs)
         replays.append(Replay(chip, case, why, first, second, difference, first == second and same_bits))
     return tuple(replays)

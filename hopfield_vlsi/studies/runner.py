@@ -1,7 +1,7 @@
 """Running a study's chips, and keeping what comes back."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -22,6 +22,7 @@ from hopfield_vlsi.studies.checkpoint import Checkpoint, resuming
 from hopfield_vlsi.studies.chips import run_chips, varies
 from hopfield_vlsi.studies.dealing import Pace, completed
 from hopfield_vlsi.studies.fingerprint import fingerprint
+from hopfield_vlsi.studies.salvage import Salvage
 from hopfield_vlsi.studies.standard import Standard, cases
 from hopfield_vlsi.studies.tally import Tally
 
@@ -49,6 +50,8 @@ class StudyOptions:
         By default the work is done here, on every core. The result does not depend on it.
     checkpoint : path, optional
         A file to save finished work to and resume from, or a folder for such files.
+    checkpoint_optional : bool
+        Go on, with a warning, if the checkpoint cannot be read or written.
     progress : function of (done, total), optional
     """
 
@@ -58,6 +61,7 @@ class StudyOptions:
     confidence: float = 0.95
     executor: Executor | None = None
     checkpoint: str | Path | None = None
+    checkpoint_optional: bool = False
     progress: Progress = no_progress
 
     def __post_init__(self) -> None:
@@ -83,9 +87,14 @@ class Lot:
 class Runner:
     """Runs a study's simulations, leaving out those that its checkpoint already holds."""
 
-    def __init__(self, options: StudyOptions, checkpoint: Checkpoint) -> None:
-        self.options, self._checkpoint = options, checkpoint
+    def __init__(self, options: StudyOptions, checkpoint: Checkpoint, salvage: Salvage) -> None:
+        self.options, self._checkpoint, self._salvage = options, checkpoint, salvage
         self._threads = 1 if options.executor else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of the work that was resumed."""
+        return self._salvage.notes
 
     def ends(
         self, runs: Iterable[tuple[Design, int]], engine: str | None = None, progress: Progress = no_progress
@@ -93,8 +102,12 @@ class Runner:
         """Run each (design, chip) once."""
         engine, keys, tasks = engine or self.options.engine, [], {}
         for design, chip in runs:
-            keys.append(key := self._key(engine, design, chip))
-            if key not in self._checkpoint.results:
+            keys.append(key := self._key(engine, design.on_chip(self.options.seed, chip), chip))
+            if key in self._checkpoint.results:
+                continue
+            if end := self._salvage.end(design, engine, chip):
+                self._checkpoint.keep(key, end)
+            else:
                 tasks[key] = partial(_end, design, engine, chip, self.options.seed)
         with closing(completed(tasks.items(), self.options.executor, engine)) as results:
             for done, (key, end) in enumerate(results, 1):
@@ -107,7 +120,7 @@ class Runner:
         """Count each lot. Where all its chips are alike, one run stands for them."""
         varied = [lot for lot in lots if varies(lot.design)]
         self.ends((case, 0) for lot in lots if not varies(lot.design) for case in cases(lot.design))
-        counted = dict(zip(varied, self._sampled(varied, progress), strict=True))
+        counted = dict(zip(varied, self.sampled(varied, self.options.engine, progress), strict=True))
         return [
             counted.get(lot) or self.first_chip(lot.design, lot.standard) * len(lot.chips) for lot in lots
         ]
@@ -116,10 +129,10 @@ class Runner:
         runs = cases(design)
         return standard.tally(range(1), zip(runs, self.ends((run, 0) for run in runs), strict=True))
 
-    def _sampled(self, lots: Sequence[Lot], progress: Progress) -> list[Tally]:
-        engine, kept = self.options.engine, self._checkpoint.results
-        keys = [self._key(engine, lot.design, lot.standard, lot.chips.start) for lot in lots]
-        saved = [Tally.restored(kept[key]) if key in kept else Tally() for key in keys]
+    def sampled(self, lots: Sequence[Lot], engine: str, progress: Progress = no_progress) -> list[Tally]:
+        """Count each lot by running every one of its chips."""
+        keys = [self._key(engine, lot.design, lot.standard.ideal, lot.chips.start) for lot in lots]
+        saved = [self._saved(key, lot, engine) for key, lot in zip(keys, lots, strict=True)]
         tallies = [
             old if old.chips <= len(lot.chips) else Tally() for old, lot in zip(saved, lots, strict=True)
         ]
@@ -142,18 +155,35 @@ class Runner:
                 progress(done, total)
         return tallies
 
+    def _saved(self, key: str, lot: Lot, engine: str) -> Tally:
+        if key in self._checkpoint.results:
+            return Tally.restored(self._checkpoint.results[key])
+        if engine == self.options.engine and (
+            old := self._salvage.tally(lot.design, lot.standard, lot.chips.start)
+        ):
+            self._checkpoint.keep(key, asdict(old))
+            return old
+        return Tally()
+
     def _key(self, engine: str, *what: object) -> str:
         return fingerprint(engine, process.version() if engine == "ngspice" else None, *what)
 
 
 @contextmanager
-def running(design: Design, options: StudyOptions, request: object) -> Iterator[Runner]:
-    """Start a study of `design`, or resume it. `request` is whatever else tells it from other studies."""
+def running(
+    design: Design, options: StudyOptions, request: object, studied: Collection[str] = ()
+) -> Iterator[Runner]:
+    """Start a study of `design`, or resume it.
+
+    `request` is whatever else tells it from other studies, and `studied` the hardware keys that it changes.
+    """
     if options.within and design.problem is None:
         raise InputError("within loosens a problem's test, and this design has no [problem]; leave it out")
     settings = {"seed": int(options.seed), "engine": options.engine, "within": float(options.within)}
-    with resuming(options.checkpoint, design, settings, request) as checkpoint:
-        yield Runner(options, checkpoint)
+    with resuming(options.checkpoint, design, settings, request, options.checkpoint_optional) as checkpoint:
+        yield Runner(
+            options, checkpoint, Salvage(checkpoint.inherited, options.seed, options.engine, studied)
+        )
 
 
 def chip_count(chips: int) -> int:
@@ -170,4 +200,4 @@ def _end(design: Design, engine: str, chip: int, seed: int) -> list[Any]:
 def _count(lot: Lot, engine: str, seed: int, threads: int | None) -> tuple[Tally, float]:
     started = time.perf_counter()
     runs = ((case, run_chips(case, engine, lot.chips, seed, threads)) for case in cases(lot.design))
-    return lot.standard.tally(lot.chips, runs), time.perf_counter() - started
+    return lot.standard.tally(lot.chips, runs, threads), time.perf_counter() - started

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.settling import bits, swing_of
+from hopfield_vlsi.model.settling import swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status
+from hopfield_vlsi.studies.aims import Aims, Starts, aims_of
+from hopfield_vlsi.studies.chips import starts_vary
 from hopfield_vlsi.studies.stimuli import stimulated
 from hopfield_vlsi.studies.tally import WORST_KEPT, Tally
 
 GRADES = ("good", "wrong", "unsettled", "failed")
 GOOD, WRONG, UNSETTLED, FAILED = range(4)
-UNLATCHED = 0.25
-"""An output that is meant to rest on its threshold may stray by this share of the swing."""
 
 
 def cases(design: Design) -> list[Design]:
@@ -28,78 +29,102 @@ def cases(design: Design) -> list[Design]:
     ]
 
 
+class Marks(NamedTuple):
+    """Each run's index in GRADES and its `distance` from the ideal design, and what the runs missed."""
+
+    grades: Array
+    distance: Array
+    misses: list[int]
+
+
 @dataclass(frozen=True, eq=False)
 class Standard:
-    """The reference `outputs` of each case, shape (cases, N), and how chips are held to them.
+    """What chips are held to if they are meant to be `design`, which without its imperfections is `ideal`.
 
-    A problem's chips are held to its own test, with the `best` answer known for each case and the slack
-    `within`. Other chips must match the reference's bits, which only the `decided` neurons have.
-    `source` names the reference.
+    `outputs` are the ideal design's from chip 0's start of each case, shape (cases, N). A problem's chips
+    are held to its own test, with the `best` answer known for each case and the slack `within`. Other chips
+    must do what the ideal design does on `engine` from their own start; `first` is that for chip 0.
+    Unless the standard `exists`, no chip can be good.
     """
 
+    design: Design
+    ideal: Design
+    seed: int
+    engine: str
     outputs: Array
-    decided: Mask
-    source: str
+    first: Aims | None = None
+    exists: bool = True
     best: tuple[Answer, ...] = ()
     within: float = 0.0
 
-    @property
-    def exists(self) -> bool:
-        """Whether any chip could be good."""
-        return bool(self.decided.any())
-
     def describe(self) -> str:
-        if not self.best:
-            return f"it settles on the bits of {self.source}"
-        text = "it passes the problem's test"
-        if len(self.best) > 1:
-            text += f" in all {len(self.best)} cases"
-        return text + (f", within {100 * self.within:g}%" if self.within else "")
+        if self.first is None:
+            text = "it passes the problem's test"
+            if len(self.best) > 1:
+                text += f" in all {len(self.best)} cases"
+            return text + (f", within {100 * self.within:g}%" if self.within else "")
+        if starts_vary(self.ideal):
+            return "it does what the ideal design does from the same random start"
+        if self.first.moving[0]:
+            return (
+                f"it {'keeps swinging' if self.first.periods[0] else 'is on its way'}, like the ideal design"
+            )
+        return "it settles on the bits of the ideal design"
 
-    def wrong_bits(self, design: Design, outputs: Array) -> Mask:
-        """Compare outputs of shape (K, N) with the reference, neuron by neuron."""
-        model, reference, loose = design.model, self.outputs[0], ~self.decided
-        wrong = bits(model, outputs) != bits(model, reference)
-        wrong[:, loose] = np.abs(outputs[:, loose] - reference[loose]) > UNLATCHED * swing_of(model)
-        return wrong
+    def aims(self, chips: range, threads: int | None = None) -> Aims:
+        """Run the ideal design from the chips' starts, unless chip 0's stands for them."""
+        if self.first and (chips == range(1) or not starts_vary(self.ideal)):
+            return self.first
+        starts = Starts(self.engine, chips, self.seed, threads)
+        return aims_of(self.ideal, starts.ends(self.ideal), starts)
 
-    def grade(self, case: int, design: Design, ends: Outcomes) -> Array:
-        """Return each run's index in GRADES, shape (K,). `design` is that of the `case`."""
-        grades = np.where(ends.status == Status.FAILED, FAILED, UNSETTLED)
-        if not (settled := ends.settled).any():
-            return grades
-        outputs = ends.outputs if settled.all() else ends.outputs[settled]
-        if design.problem:
-            good = design.problem.accepts(outputs, self.best[case], self.within)
-        else:
-            good = (self.wrong_bits(design, outputs).sum(axis=1) == 0) & self.exists
-        grades[settled] = np.where(good, GOOD, WRONG)
-        return grades
+    def marks(
+        self, case: int, design: Design, chips: range, ends: Outcomes, threads: int | None = None
+    ) -> Marks:
+        """Mark the `ends` of `chips` on one `case`, whose own `design` is given."""
+        grades = np.select([ends.settled, ends.status == Status.FAILED], [WRONG, FAILED], UNSETTLED)
+        if problem := design.problem:
+            if (settled := ends.settled).any():
+                test = ends.outputs[settled], self.best[case], self.within
+                starts = problem.drawn_starts(self.seed, chips)
+                good = (
+                    problem.accepts(*test) if starts is None else problem.accepts_from(starts[settled], *test)
+                )
+                grades[settled] = np.where(good, GOOD, WRONG)
+            return Marks(
+                grades, distance(design, ends.outputs, self.outputs[case]), [int(np.count_nonzero(grades))]
+            )
+        aims = self.aims(chips, threads)
+        in_manner = aims.in_manner(design, ends, Starts(self.engine, chips, self.seed, threads))
+        wrong = aims.wrong_bits(ends.outputs, ends.settled)
+        grades[in_manner] = np.where(wrong[in_manner].any(axis=1) | (not self.exists), WRONG, GOOD)
+        misses = wrong[grades == WRONG].sum(axis=0).tolist()
+        return Marks(grades, distance(design, ends.outputs, aims.ends.outputs), misses)
 
-    def tally(self, chips: range, runs: Iterable[tuple[Design, Outcomes]]) -> Tally:
+    def tally(
+        self, chips: range, runs: Iterable[tuple[Design, Outcomes]], threads: int | None = None
+    ) -> Tally:
         """Count `chips` from their `runs` of each case in turn. A chip gets the grade of its worst case."""
         badness, worst_case, time = np.zeros(len(chips)), np.zeros(len(chips), int), np.zeros(len(chips))
         misses = []
         for case, (design, ends) in enumerate(runs):
-            grades = self.grade(case, design, ends)
-            score = grades + self._distance(case, design, ends.outputs)
+            marks = self.marks(case, design, chips, ends, threads)
+            score = marks.grades + marks.distance
             worst_case[score > badness] = case
             badness, time = np.maximum(badness, score), np.fmax(time, ends.time)
-            if design.problem:
-                misses.append(int(np.count_nonzero(grades)))
-            else:
-                misses = self.wrong_bits(design, ends.outputs[grades == WRONG]).sum(axis=0).tolist()
+            misses += marks.misses
         good, wrong, unsettled, failed = np.bincount(badness.astype(int), minlength=len(GRADES)).tolist()
         slowest = float(time[badness < WRONG].max(initial=0))
         worst = tuple((float(badness[k]), chips[k], int(worst_case[k])) for k in _largest(badness))
         return Tally(good, wrong, unsettled, failed, slowest, tuple(misses), worst)
 
-    def _distance(self, case: int, design: Design, outputs: Array) -> Array:
-        """The root-mean-square distance of each row from the reference, squeezed into [0, 1/2]."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            gaps = outputs - self.outputs[case]
-            rms = np.sqrt(np.einsum("kn,kn->k", gaps, gaps) / gaps.shape[1]) / swing_of(design.model)
-        return np.arctan(np.nan_to_num(rms, nan=np.inf)) / np.pi
+
+def distance(design: Design, outputs: Array, reference: Array) -> Array:
+    """The root-mean-square distance of each row of `outputs` from the `reference`, squeezed into [0, 1/2]."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        gaps = outputs - reference
+        rms = np.sqrt(np.einsum("kn,kn->k", gaps, gaps) / gaps.shape[1]) / swing_of(design.model)
+    return np.arctan(np.nan_to_num(rms, nan=np.inf)) / np.pi
 
 
 def _largest(values: Array) -> Array:

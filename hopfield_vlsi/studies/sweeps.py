@@ -21,6 +21,7 @@ from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.studies.axes import MAX_POINTS, Axis, Key, Value, changed, find_key
 from hopfield_vlsi.studies.chips import nominal, parts, synapses_of, varies
 from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.libraries import check_library
 from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, standard_of
 from hopfield_vlsi.studies.runner import (
@@ -163,11 +164,12 @@ def sweep(
     intents: dict[tuple[Any, ...], Design] = {}
     versions = [_version(design, axes, steps, intents) for steps in grid]
     swept = {key.name for axis in axes for step in axis.settings for key in step if key.section == "hardware"}
-    with running(design, options, ("sweep", chips, [axis.labels for axis in axes], sorted(swept))) as runner:
+    request = "sweep", chips, [axis.labels for axis in axes], sorted(swept)
+    with running(design, options, request, swept) as runner:
         # Where nothing varies, the nominal chips are all the work.
         progress = no_progress if any(varies(built) for built, _ in versions) else options.progress
         runner.ends(((case, 0) for built, _ in versions for case in cases(nominal(built))), progress=progress)
-        standards = {meant: standard_of(meant, runner, swept) for meant in intents.values()}
+        standards = {meant: standard_of(meant, runner) for meant in intents.values()}
         lots = [Lot(built, standards[meant], range(chips)) for built, meant in versions]
         measured = estimates(lots, runner, options.progress)
         points = tuple(_point(*each, runner) for each in zip(grid, lots, measured, strict=True))
@@ -175,10 +177,13 @@ def sweep(
         notes = cautions(design, standard, runner) if design in standards and standard.exists else []
     if any(not lot.standard.exists for lot in lots):
         notes.append(
-            "no bits: the design does not settle, or rests on its thresholds, so no chip can be good"
+            "no bits: the ideal design runs away, or rests on its thresholds or an unstable point, "
+            "so no chip can be good"
         )
-    good_when = standard.describe() + (" at that point" if len(standards) > 1 else "")
-    return Sweep(design, options, axes, points, good_when, target, tuple(notes))
+    tests = {each.describe() for each in standards.values() if each.exists}
+    good_when = "it does what the ideal design does" if len(tests) > 1 else standard.describe()
+    good_when += " at that point" * (len(standards) > 1)
+    return Sweep(design, options, axes, points, good_when, target, (*notes, *runner.notes))
 
 
 def _axes(
@@ -220,7 +225,7 @@ def _corner(design: Design, name: str, given: Mapping[str, Any]) -> dict[Key, Va
 def _version(
     design: Design, axes: tuple[Axis, ...], steps: tuple[int, ...], intents: dict[tuple[Any, ...], Design]
 ) -> tuple[Design, Design]:
-    """Return the design at a point, and the design that its chips are held to: the same, built as written.
+    """Return the design at a point, and the design that it is meant to be: the same, built as written.
 
     Points share the latter through `intents`, since each one holds a copy of the weights.
     """
@@ -232,6 +237,7 @@ def _version(
             intents[intent] = changed(design, dict(intent))
         meant = intents[intent]
         built = changed(meant, {key: value for key, value in settings.items() if key.section not in _INTENT})
+        check_library(built)
         if built.effects():
             parts(built)  # to refuse a point that cannot be built before any other is run
     return built, meant
@@ -242,7 +248,7 @@ def _point(steps: tuple[int, ...], lot: Lot, estimate: Estimate, runner: Runner)
     ends = runner.ends((case, 0) for case in cases(chip))
     badness, _, case = runner.first_chip(chip, lot.standard).worst[0]
     settled = all(end.settled[0] for end in ends)
-    grade = "no bits" if settled and not lot.standard.exists else GRADES[int(badness)]
+    grade = GRADES[int(badness)] if lot.standard.exists else "no bits"
     time = max(float(end.time[0]) for end in ends) if settled else None
     shown = 0 if grade == "good" else case
     return Point(steps, estimate, grade, time, _reading(cases(chip)[shown], ends[shown]))

@@ -11,8 +11,9 @@ from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies import replay as replaying
-from hopfield_vlsi.studies.chips import varies
+from hopfield_vlsi.studies.chips import parts_vary, varies
 from hopfield_vlsi.studies.estimate import Estimate, estimates
+from hopfield_vlsi.studies.libraries import check_library
 from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, required_standard
 from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, StudyOptions, chip_count, running
@@ -136,8 +137,10 @@ def estimate_yield(
         replay, notes = replaying.default_replays(design)
     elif whole("replay", replay) and options.executor is None:
         process.executable()
-    if not varies(design):
-        notes.append("nothing varies, so every chip is the nominal one; set resistor_sigma or offset_sigma")
+    check_library(design)
+    if not parts_vary(design):
+        cause = "only the start varies" if varies(design) else "nothing varies"
+        notes.append(f"{cause}, so every chip is the nominal one; set resistor_sigma or offset_sigma")
     with running(design, options, ("yield", chips)) as runner:
         lot = Lot(design, required_standard(design, runner), range(chips))
         notes = cautions(design, lot.standard, runner) + notes
@@ -145,7 +148,7 @@ def estimate_yield(
         replays = replaying.replay(lot, estimate.tally, replay, runner) if replay else ()
     if disputed := [str(each.chip) for each in replays if not each.agrees]:
         notes.append(f"ngspice disagrees on chips {', '.join(disputed)}; look into them with verify --chip")
-    return Yield(design, options, lot.standard, estimate, replays, target, tuple(notes))
+    return Yield(design, options, lot.standard, estimate, replays, target, (*notes, *runner.notes))
 
 
 def check_target(target: float) -> None:

@@ -1,14 +1,18 @@
 import csv
+import errno
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from threading import Event
 
 import pytest
 
 from hopfield_vlsi.cli.app import run
+from hopfield_vlsi.studies import checkpoint, runner
 
 DESIGN = str(Path(__file__).parents[2] / "circuits/yield.toml")
 
@@ -95,20 +99,34 @@ def test_refusals(command, arguments, message):
     assert message in command(*arguments, "--json", status=2)["error"]
 
 
+def test_a_full_disk_ends_a_study_only_if_its_checkpoint_was_asked_for(command, monkeypatch, caplog):
+    arguments = "--chips", "300", "--replay", "0", "--json"
+    expected, refused, count = command("yield", *arguments), Event(), runner._count
+
+    def full(descriptor):
+        refused.set()
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    monkeypatch.setattr(checkpoint, "SAVE_SECONDS", 0.01)
+    monkeypatch.setattr(runner, "_count", lambda lot, **rest: refused.wait() and count(lot, **rest))
+    assert command("yield", *arguments) == expected
+    assert caplog.text.count("may not resume") == 1
+    assert "No space left" in command("yield", *arguments, "--checkpoint", "mine.json", status=2)["error"]
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
 def test_a_stopped_command_resumes_when_repeated(command, stop):
-    # The child stalls once it has saved some chips, so the signal always finds it mid-run.
+    # The child stalls after some chips. They must reach the disk all the same, with no result to follow them.
     stalling = """
 import signal, time
 from hopfield_vlsi.cli.app import main
-from hopfield_vlsi.studies import checkpoint, runner
+from hopfield_vlsi.studies import runner
 signal.signal(signal.SIGINT, signal.default_int_handler)
-checkpoint.SAVE_SECONDS, count = 0, runner._count
+count = runner._count
 def stalled(lot, **rest):
-    if lot.chips.start > 100:
-        open("stalled", "w").close()
-        time.sleep(60)
-    time.sleep(0.5)
+    if lot.chips.start:
+        time.sleep(300)
     return count(lot, **rest)
 runner._count = stalled
 main()
@@ -117,13 +135,14 @@ main()
     child = subprocess.Popen(
         [sys.executable, "-c", stalling, "yield", DESIGN, *arguments], stderr=subprocess.PIPE
     )
-    while child.poll() is None and not Path("stalled").exists():
+    while child.poll() is None and not any(
+        '"good"' in path.read_text() for path in Path("cache/studies").glob("*.json")
+    ):
         time.sleep(0.02)
     child.send_signal(stop)
     assert b"Traceback" not in child.communicate()[1]
     assert child.returncode == (130 if stop == signal.SIGINT else -stop)
     (saved,) = Path("cache/studies").glob("*.json")
-    assert '"good"' in saved.read_text()
     resumed = command("yield", *arguments)
     assert not saved.exists()
     assert resumed == command("yield", *arguments)

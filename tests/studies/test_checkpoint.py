@@ -93,6 +93,19 @@ def test_another_file_is_refused_and_left_alone(memory, tmp_path, damage, messag
     assert options.checkpoint.read_text() == text
 
 
+def test_an_optional_checkpoint_that_is_damaged_is_started_again(memory, tmp_path):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    options = StudyOptions(checkpoint=tmp_path, checkpoint_optional=True)
+    with pytest.raises(KeyboardInterrupt):
+        estimate_yield(memory, 100, replay=0, options=replace(options, progress=interrupt))
+    (saved,) = tmp_path.iterdir()
+    saved.write_text("")
+    assert estimate_yield(memory, 100, replay=0, options=options).estimate.tally.chips == 100
+    assert not saved.exists()
+
+
 def test_a_fingerprint_follows_contents_alone(tmp_path):
     design = Design(MaxCut(1 - np.eye(3)))
     before = fingerprint(design)

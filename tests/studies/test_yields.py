@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.linalg import circulant
 from scipy.stats import lognorm, norm
 
 from hopfield_vlsi import Design, Hardware, InputError, Network, SimulatorError, Transient, netlist, simulate
@@ -75,7 +76,7 @@ def test_chips_that_run_away_are_counted_as_failed():
 
 
 def test_without_variation_the_answer_is_exact(resting):
-    result = estimate_yield(resting(1), 10**9, replay=0)
+    result = estimate_yield(replace(resting(1), transient=Transient(0)), 10**9, replay=0)
     assert (result.share, result.interval, result.summary()["chips"]) == (1, (1, 1), 10**9)
     assert "nothing varies" in result.notes[0]
 
@@ -89,20 +90,22 @@ def test_a_nominal_chip_that_oscillates_is_held_to_the_ideal_bits():
     assert "the nominal chip does not settle" in result.notes[0]
 
 
-def test_a_nominal_chip_that_is_itself_wrong_is_pointed_out(resting):
+def test_a_nominal_chip_that_is_itself_wrong_yields_nothing(resting):
     result = estimate_yield(resting(1, 9, offset=-5e-3, offset_sigma=1e-4), 50, replay=0)
-    assert result.share == 1
-    assert "differs from the ideal design, at neurons 0;" in result.notes[0]
+    assert (result.share, result.summary()["wrong_by_neuron"]) == (0, [50, 0])
+    assert "the nominal chip differs from the ideal design" in result.notes[0]
 
 
 @pytest.mark.parametrize(
     "design",
     [
-        Design(Network([[1, -2], [2, 1]], gain=5)),
         Design(Network(0.7)),
         Design(Network([[0, 1], [1, 0]], gain=5), Transient(0)),
+        Design(Network(np.eye(2), [1, 0], gain=5), Transient(0)),
+        Design(Network([[0, -1], [-1, 0]], 0.5, gain=1.3), Transient(0)),
+        Design(Network(-circulant([0, 1.1, 0.7, 0.3, 0.3, 0.7, 1.1]), 0.5, gain=8), Transient(0)),
     ],
-    ids=["oscillator", "decays to zero", "on a saddle"],
+    ids=["decays to zero", "on a saddle", "one neuron on a saddle", "a saddle off zero", "left by rounding"],
 )
 def test_a_design_with_no_bits_is_refused(design):
     with pytest.raises(InputError, match="no bits"):
@@ -113,8 +116,8 @@ def test_an_output_on_its_threshold_has_no_bit_but_must_not_latch(resting):
     result = estimate_yield(resting(1, 0, offset_sigma=1e-3), 20_000, replay=0, options=SURE)
     assert covers(result, 0.8413)
     assert "neurons 1 rest on their thresholds" in result.notes[0]
-    saddle = Design(Network(np.eye(2), [1, 0], gain=5), Transient(0), Hardware(offset_sigma=1e-3))
-    assert estimate_yield(saddle, 50, replay=0).share == 0
+    latching = Design(Network(np.diag([1, 0.1]), [1, 0], gain=5), Transient(0), Hardware(offset=0.1))
+    assert estimate_yield(latching, 50, replay=0).summary()["wrong_by_neuron"] == [0, 50]
 
 
 def test_a_converter_must_get_every_code_right():
@@ -145,7 +148,7 @@ def test_an_optimisation_is_held_to_the_optimum_and_not_to_the_nominal_answer():
 
 def test_memory_does_not_grow_with_the_chips(resting, monkeypatch):
     monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 2000)
-    design, peaks = resting(1, offset_sigma=1e-3), []
+    design, peaks = replace(resting(1, offset_sigma=1e-3), transient=Transient(0)), []
     for chips in 100, 6000, 1_006_000:
         tracemalloc.start()
         estimate_yield(design, chips, replay=0)
@@ -180,12 +183,3 @@ def test_a_missing_simulator_stops_only_what_was_asked_of_it(memory, monkeypatch
     for arguments in {"replay": 1}, {"options": StudyOptions(engine="ngspice")}:
         with pytest.raises(SimulatorError, match="not found"):
             estimate_yield(memory, 10, **arguments)
-
-
-@pytest.mark.parametrize(
-    ("bias", "initial", "noted"), [(0, None, True), (0, [0.1, 0], False), ([3, 0], None, False)]
-)
-def test_a_random_start_that_decides_the_bits_is_noted(bias, initial, noted):
-    latch = Design(Network([[0, -1], [-1, 0]], bias, gain=5), Transient(initial), Hardware(offset_sigma=0.02))
-    notes = estimate_yield(latch, 10, replay=0).notes
-    assert any("start is random" in note for note in notes) == noted
