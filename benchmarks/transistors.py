@@ -50,14 +50,13 @@ def accuracy_row(label, designs):
 
 
 def speed_row(label, design):
-    design = replace(design, hardware=replace(design.hardware, **HARSH))
+    one_cue = design.problem.with_cue(design.problem.cue)
+    design = replace(design, subject=one_cue, hardware=replace(design.hardware, **HARSH))
     run_chips(design, range(1), threads=1)
     start = cpu()
     ends = run_chips(design, range(CHIPS), threads=1)
     ours = (cpu() - start) / CHIPS
-    right = (
-        design.problem.accepts_from(design.starts(0, range(CHIPS)), ends.outputs, None, 0.0) & ends.settled
-    )
+    right = design.problem.accepts(ends.outputs, None, 0.0) & ends.settled
     chosen = np.concatenate([np.flatnonzero(each)[: REPLAYS // 2] for each in (right, ~right)])
     theirs, agreed = [], 0
     for chip in chosen:
