@@ -10,9 +10,10 @@ import numpy as np
 from scipy.optimize import linprog
 
 from hopfield_vlsi.engines.solve import solve
+from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.problems.lp import LinearProgram
 
-GRADES = "right", "undecided", "false"
+GRADES = "right", "undecided", "stopped", "false"
 
 
 def decades(rng, *shape):
@@ -136,13 +137,16 @@ def grade(program, answer):
 
 
 def main(count=500, seed=0, *engines):
-    print("| Engine | Programs |", " | ".join(GRADES), "|\n|---|---|---|---|---|")
+    print("| Engine | Programs |", " | ".join(GRADES), "|\n|---|---|---|---|---|---|")
     programs = [drawn(number, int(seed)) for number in range(int(count))]
     problems = [LinearProgram(**program) for _, program in programs]
     for engine in engines or ("ode", "fast", "ngspice"):
         tally = Counter()
         for (kind, program), problem in zip(programs, problems, strict=True):
-            mark = grade(program, solve(problem, engine).answers[0])
+            try:
+                mark = grade(program, solve(problem, engine).answers[0])
+            except SimulatorError:
+                mark = "stopped"
             tally.update([(kind, mark), ("all", mark)])
         for kind in *(each.__name__ for each in KINDS), "all":
             counts = " | ".join(str(tally[kind, mark]) for mark in GRADES)

@@ -146,6 +146,13 @@ def test_no_moment_of_a_run_on_poor_parts_gives_a_false_status(number):
     assert "false" not in {BENCHMARK["grade"](program, problem.decode(row)) for row in (*outputs, *spoiled)}
 
 
+def test_rounding_in_the_prices_does_not_hide_an_optimum_of_zero():
+    problem = LinearProgram([1, -1], [[-1, 1], [-1, 0], [1, 0]], [0, -1, 2])
+    outputs = solve(problem, "ode").outcomes.outputs[0]
+    outputs[[3, 6]] = -1e-15  # the second row's price and its memory
+    assert problem.decode(outputs).status == "optimal"
+
+
 def test_a_change_of_units_leaves_the_circuit_as_it_was():
     c, a, b = map(np.array, WIDE_ROWS)
     rows, columns = np.array([1e-5, 3.0, 1e7]), np.array([1e4, 1e-6])

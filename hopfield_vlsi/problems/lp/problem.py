@@ -19,7 +19,7 @@ from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.constraints import linear_system
 from hopfield_vlsi.problems.lp.circuit import START, Layout
 from hopfield_vlsi.problems.lp.duration import long_enough
-from hopfield_vlsi.problems.lp.program import Program
+from hopfield_vlsi.problems.lp.program import CANCELLED, Program
 from hopfield_vlsi.problems.lp.scaling import LIMIT
 from hopfield_vlsi.problems.run_length import run_length
 lazy from hopfield_vlsi.pages.style import draw_bars, new_figure
@@ -178,6 +178,8 @@ class LinearProgram(Problem):
             farkas = _shows_ray(program.dual, layout.price_units, prices, price_drift)
             return "infeasible" if farkas else "undecided"
         floor = self._floor(z, prices)
+        if ceiling - floor <= CANCELLED * (np.abs(self.c) @ np.abs(x)):
+            floor = ceiling
         if (floor == 0) == (ceiling == 0) and self._near(x, floor, share) and self._near(x, ceiling, share):
             return "optimal"
         return "unbounded" if _shows_ray(program, layout.units, z, z_drift) else "undecided"

@@ -10,7 +10,7 @@ from hopfield_vlsi.model.arrays import Array, Mask
 
 _EXACT = 1e-12
 """A row that is missed by less than this share of its terms is met: the rest is rounding."""
-_CANCELLED = 1e-9
+CANCELLED = 1e-9
 """A sum below this share of its terms is zero."""
 _PROJECTIONS = 8
 
@@ -45,7 +45,7 @@ class Program:
 
     def value(self, x: Array) -> float:
         total = float(self.cost @ x)
-        return total if abs(total) > _CANCELLED * (np.abs(self.cost) @ np.abs(x)) else 0.0
+        return total if abs(total) > CANCELLED * (np.abs(self.cost) @ np.abs(x)) else 0.0
 
     def nearly_met(self, x: Array, share: float, grain: Array) -> Mask:
         """Whether points, shape (..., N), miss no row by over a `share` of its limit or of its terms.
@@ -85,5 +85,5 @@ class Program:
             held = (held | missed) & (terms > 0)
             rows, limits = self.rows[held] / terms[held, None], self.limits[held] / terms[held]
             growth = 1 + np.linalg.lstsq(rows * x, limits - rows @ x)[0]
-            x = x * np.where(np.abs(growth) > _CANCELLED, growth, 0.0)
+            x = x * np.where(np.abs(growth) > CANCELLED, growth, 0.0)
         return None
