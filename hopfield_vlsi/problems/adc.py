@@ -1,7 +1,8 @@
 """Tank and Hopfield's A/D converter (1986)."""
 
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,12 +10,13 @@ lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.arrays import Array, Mask, single, whole
+from hopfield_vlsi.model.arrays import Array, Mask, assign, single, whole
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.pages.page import Facts
+from hopfield_vlsi.problems.posed import Posed, posed
 lazy from hopfield_vlsi.problems.figures import conversion_figure
 
 MAX_BITS = 10
@@ -30,7 +32,8 @@ class Conversion(Answer):
     bits: Array
 
 
-class ADC(Problem):
+@posed
+class ADC(Posed):
     """Converts `input`, in LSB, to the nearest code: the 0/1 state that minimises ``(x - sum 2^i v_i)^2/2``.
 
     ``w_ij = -2^(i+j)`` off the diagonal and ``I_i = 2^i x - 2^(2i-1)``. That energy has false minima, so each
@@ -40,40 +43,45 @@ class ADC(Problem):
 
     key_facts = "input", "code"
 
-    def __init__(self, bits: int = 4, input: float | None = None, tau: float = 1e-6) -> None:
-        self.bits = whole("bits", bits, least=1)
-        if bits > MAX_BITS:
+    bits: int = 4
+    input: Any = None
+    tau: float = 1e-6
+
+    def __post_init__(self) -> None:
+        assign(self, bits=whole("bits", self.bits, least=1), tau=single("tau", self.tau, "positive"))
+        if self.bits > MAX_BITS:
             raise InputError(
-                f"bits is {bits}; give at most {MAX_BITS}, as the weights span a factor of 4^bits"
+                f"bits is {self.bits}; give at most {MAX_BITS}, as the weights span a factor of 4^bits"
             )
-        self.levels = 2**self.bits
-        self.places = 2.0 ** np.arange(bits)
-        self.input = single("input", 2 * self.levels // 3 if input is None else input)
-        weights = np.diag(self.places**2) - np.outer(self.places, self.places)
-        # One population a bit lets each be built at its own scale, which lifts the low bits above offsets.
-        amplifiers = [Population("logistic", 1)] * self.bits
-        self._network = Network(weights, -(self.places**2) / 2, GAIN, tau, activation=amplifiers)
+        if self.input is None:
+            self._resolve(input=2 * self.levels // 3)
+        assign(self, input=single("input", self.input))
+
+    @property
+    def levels(self) -> int:
+        return 2**self.bits
+
+    @property
+    def places(self) -> Array:
+        return 2.0 ** np.arange(self.bits)
 
     @property
     def network(self) -> Network:
-        return self._network
+        return _network(self.bits, self.tau)
 
     @property
     def transient(self) -> Transient:
         # The ramp starts below the gain at which the top two bits could latch, and doubles from knot to knot.
         # Each bit must settle to a fraction of an LSB before the next decides, so time goes as bits squared.
-        duration = 2 * self.bits * (self.bits + 2) * self.network.tau[0]
+        duration = 2 * self.bits * (self.bits + 2) * self.tau
         ramp = Schedule.geometric(4 / (GAIN * self.levels**2), 1.0, duration, knots=2 * self.bits + 3)
         return Transient(initial=0.0, gain=ramp, bias=Schedule.constant(self.input * self.places))
 
     def with_input(self, input: float) -> ADC:
-        """Return the same network with another input."""
-        other = copy(self)
-        other.input = single("input", input)
-        return other
+        return replace(self, input=input)
 
     def stimuli(self) -> list[ADC]:
-        return [self.with_input(code) for code in range(self.levels)]
+        return [replace(self, input=code) for code in range(self.levels)]
 
     def codes(self, outputs: Array) -> Array:
         """Read outputs of shape (..., bits) as codes, shape (...)."""
@@ -108,3 +116,13 @@ class ADC(Problem):
 
     def figure(self, trials: Trials) -> Figure:
         return conversion_figure(trials)
+
+
+@lru_cache
+def _network(bits: int, tau: float) -> Network:
+    """Return the one network that every input shares."""
+    places = 2.0 ** np.arange(bits)
+    # One population a bit lets each be built at its own scale, which lifts the low bits above offsets.
+    amplifiers = [Population("logistic", 1)] * bits
+    weights = np.diag(places**2) - np.outer(places, places)
+    return Network(weights, -(places**2) / 2, GAIN, tau, activation=amplifiers)

@@ -1,6 +1,7 @@
 """The assignment problem, stated through the penalty method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,10 +9,11 @@ lazy from matplotlib.axes import Axes
 lazy from scipy.optimize import linear_sum_assignment
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, assign
 from hopfield_vlsi.model.problem import Trials
 from hopfield_vlsi.model.weights import as_sparse, square
 from hopfield_vlsi.problems.constrained import Constrained
+from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.qubo import Selection
 lazy from hopfield_vlsi.problems.figures import draw_assignment
 
@@ -25,6 +27,7 @@ class Matching(Selection):
     columns: Array | None
 
 
+@posed
 class Assignment(Constrained):
     """Gives each row of the square matrix `costs` its own column, at the least or the greatest total.
 
@@ -32,6 +35,13 @@ class Assignment(Constrained):
     """
 
     _value_name = "total"
+
+    costs: Array = field(kw_only=True)
+    matrix: Any = field(init=False, repr=False)
+    linear: Array = field(init=False, repr=False)
+    a_eq: Array = field(init=False, repr=False)
+    b_eq: Array = field(init=False, repr=False)
+    penalty: Array = field(init=False, repr=False)
 
     def __init__(
         self,
@@ -47,7 +57,7 @@ class Assignment(Constrained):
         n = matrix.shape[0]
         if n > MAX_TASKS:
             raise InputError(f"costs has {n} rows and the limit is {MAX_TASKS}, or {MAX_TASKS**2:,} neurons")
-        self.costs = as_sparse(matrix).toarray()
+        assign(self, costs=as_sparse(matrix).toarray())
         # Every assignment pays each row's and column's best entry, so the penalty need not outweigh those.
         best = np.max if maximize else np.min
         rows = best(self.costs, axis=1, keepdims=True)
@@ -64,7 +74,7 @@ class Assignment(Constrained):
             optimum=optimum,
             tau=tau,
         )
-        self.offset += self.sense * float(rows.sum() + columns.sum())
+        assign(self, offset=self.offset + self.sense * float(rows.sum() + columns.sum()))
 
     def objective(self, x: Array) -> float:
         return float(self.costs.ravel() @ x)

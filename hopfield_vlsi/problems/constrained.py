@@ -1,5 +1,6 @@
 """Linear equalities over 0/1 variables, by the penalty method."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,18 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.weights import as_sparse, square
-from hopfield_vlsi.problems.constraints import linear_system
-from hopfield_vlsi.problems.qubo import Qubo, Selection
+from hopfield_vlsi.problems.constraints import check_system
+from hopfield_vlsi.problems.posed import posed
+from hopfield_vlsi.problems.qubo import BinaryProblem, Selection
 from hopfield_vlsi.problems.spins import ANNEALED_GAIN
 
 MAX_PENALTY_SYNAPSES = 20_000_000
 
 
-class Constrained(Qubo):
+@posed
+class Constrained(BinaryProblem):
     """Minimises, or maximises, ``x'Qx + c'x`` over x = 0/1 with ``A x = b``.
 
     The network minimises the objective plus ``sum_k penalty_k (A_k x - b_k)^2``.
@@ -32,34 +35,36 @@ class Constrained(Qubo):
 
     default_anneal = 1000.0
 
-    def __init__(
-        self,
-        matrix: Any,
-        linear: ArrayLike | None,
-        a_eq: ArrayLike,
-        b_eq: ArrayLike,
-        maximize: bool = False,
-        *,
-        penalty: ArrayLike | None = None,
-        anneal: float | None = None,
-        noise: float | None = None,
-        optimum: float | None = None,
-        tau: float = 1e-6,
-    ) -> None:
-        objective = _objective(matrix, linear)
-        self.a_eq, self.b_eq = linear_system("a_eq", a_eq, "b_eq", b_eq, objective.shape[0])
-        synapses = min(int((np.count_nonzero(self.a_eq, axis=1) ** 2).sum()), objective.shape[0] ** 2)
+    matrix: Any
+    linear: ArrayLike | None
+    a_eq: Any
+    b_eq: Any
+    maximize: bool = False
+    _: KW_ONLY
+    penalty: Any = None
+
+    def __post_init__(self) -> None:
+        assign(
+            self,
+            matrix=None if self.matrix is None else as_sparse(square("matrix", self.matrix)),
+            linear=None if self.linear is None else numbers("linear", self.linear),
+        )
+        self._resolve(matrix=_objective(self.matrix, self.linear))
+        size = self.matrix.shape[0]
+        check_system(self, "a_eq", "b_eq", size)
+        synapses = min(int((np.count_nonzero(self.a_eq, axis=1) ** 2).sum()), size**2)
         if synapses > MAX_PENALTY_SYNAPSES:
             raise InputError(
                 f"the equalities need {synapses:,} synapses and the limit is {MAX_PENALTY_SYNAPSES:,}; "
                 "split the problem"
             )
-        self.penalty = (
-            self._default_penalty(objective) if penalty is None else numbers("penalty", penalty, "positive")
-        )
+        if self.penalty is None:
+            self._resolve(penalty=self._default_penalty(self.matrix))
+        else:
+            assign(self, penalty=numbers("penalty", self.penalty, "positive"))
         if self.penalty.shape not in ((), self.b_eq.shape):
             raise InputError(f"penalty has {self.penalty.size} values; give one, or one per equality")
-        super().__init__(objective, maximize, anneal=anneal, noise=noise, optimum=optimum, tau=tau)
+        super().__post_init__()
 
     def feasible(self, spins: Array) -> Mask:
         return np.logical_not(self._broken(spins).any(axis=-1))
@@ -105,9 +110,9 @@ def _objective(matrix: Any, linear: ArrayLike | None) -> sparse.csr_array:
             "there is no objective; give matrix, linear or both, as zeros if any solution will do"
         )
     if linear is None:
-        return as_sparse(square("matrix", matrix))
-    diagonal = as_sparse(square("linear", sparse.diags_array(numbers("linear", linear).ravel())))
-    quadratic = 0 * diagonal if matrix is None else as_sparse(square("matrix", matrix))
+        return matrix
+    diagonal = as_sparse(square("linear", sparse.diags_array(np.ravel(linear))))
+    quadratic = 0 * diagonal if matrix is None else matrix
     if quadratic.shape != diagonal.shape:
         raise InputError(
             f"linear has {diagonal.shape[0]} values and matrix {quadratic.shape[0]} rows; make them equal"

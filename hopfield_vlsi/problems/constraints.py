@@ -1,18 +1,18 @@
 """The check that penalty problems and linear programs make of their constraints."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, dimensions, numbers
+from hopfield_vlsi.model.arrays import assign, dimensions, numbers
+from hopfield_vlsi.problems.posed import Posed
 
 
-def linear_system(a_name: str, a: Any, b_name: str, b: Any, variables: int) -> tuple[Array, Array]:
-    """Return coefficients (M, variables) and right-hand sides (M,). M is 0 where both are None."""
+def check_system(problem: Posed, a_name: str, b_name: str, variables: int) -> None:
+    """Make two of its arguments coefficients (M, variables) and right-hand sides (M,). None is M = 0."""
+    a, b = getattr(problem, a_name), getattr(problem, b_name)
     if a is None and b is None:
-        return np.zeros((0, variables)), np.zeros(0)
+        return problem._resolve(**{a_name: np.zeros((0, variables)), b_name: np.zeros(0)})
     if a is None or b is None:
         raise InputError(f"{a_name} and {b_name} go together; give both, or neither")
     a = np.atleast_2d(numbers(a_name, a.toarray() if sparse.issparse(a) else a))
@@ -22,4 +22,4 @@ def linear_system(a_name: str, a: Any, b_name: str, b: Any, variables: int) -> t
             f"{a_name} is {dimensions(a.shape)}; give one row for each of the {b.size} values of "
             f"{b_name}, and one column for each of the {variables} variables"
         )
-    return a, b
+    return assign(problem, **{a_name: a, b_name: b})

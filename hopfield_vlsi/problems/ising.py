@@ -1,15 +1,14 @@
 """The ground state of an Ising model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, per_neuron
+from hopfield_vlsi.model.arrays import Array, assign, numbers, per_neuron
 from hopfield_vlsi.model.problem import Answer
 from hopfield_vlsi.model.weights import as_sparse, square
+from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 
 
@@ -19,6 +18,7 @@ class SpinState(Answer):
     energy: float
 
 
+@posed
 class Ising(SpinProblem):
     """Minimises ``sum over pairs i < j of J_ij s_i s_j + h's`` over s = -1/+1.
 
@@ -26,23 +26,19 @@ class Ising(SpinProblem):
     `SpinProblem` describes the other parameters.
     """
 
-    def __init__(
-        self,
-        couplings: Any,
-        field: ArrayLike = 0.0,
-        *,
-        names: Sequence[str] | None = None,
-        anneal: float | None = None,
-        noise: float | None = None,
-        optimum: float | None = None,
-        tau: float = 1e-6,
-    ) -> None:
-        matrix = as_sparse(square("couplings", couplings))
+    couplings: Any
+    field: Any = 0.0
+    _: KW_ONLY
+    names: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        matrix = as_sparse(square("couplings", self.couplings))
         if matrix.diagonal().any():
             raise InputError("couplings has entries on its diagonal; give each spin's own term as field")
-        field = per_neuron("field", field, matrix.shape[0])
-        super().__init__(undirected("couplings", matrix), field, 0.0, anneal, noise, optimum, tau)
-        self.names = checked_names(names, self.size)
+        assign(self, field=numbers("field", self.field))
+        self._resolve(field=per_neuron("field", self.field, matrix.shape[0]))
+        self._pose(undirected("couplings", matrix), self.field, 0.0)
+        assign(self, names=checked_names(self.names, self.size))
 
     def _answer(self, spins: Array, cost: float, reason: str | None) -> SpinState:
         return SpinState(

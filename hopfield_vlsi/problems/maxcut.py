@@ -1,14 +1,15 @@
 """Max-Cut: split a graph's nodes in two so that the edges between the sides weigh the most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 lazy from matplotlib.axes import Axes
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, assign
 from hopfield_vlsi.model.problem import Answer, Trials
+from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 lazy from hopfield_vlsi.problems.figures import draw_cut
 
@@ -21,6 +22,7 @@ class Cut(Answer):
     cut: float
 
 
+@posed
 class MaxCut(SpinProblem):
     """Maximises ``sum over edges of w_ij (1 - s_i s_j)/2``, with one neuron per node.
 
@@ -31,19 +33,14 @@ class MaxCut(SpinProblem):
     sense = -1
     _value_name = "cut"
 
-    def __init__(
-        self,
-        adjacency: Any,
-        *,
-        names: Sequence[str] | None = None,
-        anneal: float | None = None,
-        noise: float | None = None,
-        optimum: float | None = None,
-        tau: float = 1e-6,
-    ) -> None:
-        edges = self.adjacency = undirected("adjacency", adjacency)
-        super().__init__(edges / 2, np.zeros(edges.shape[0]), -edges.sum() / 4, anneal, noise, optimum, tau)
-        self.names = checked_names(names, self.size)
+    adjacency: Any
+    _: KW_ONLY
+    names: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        edges = undirected("adjacency", self.adjacency)
+        self._pose(edges / 2, np.zeros(edges.shape[0]), -edges.sum() / 4)
+        assign(self, adjacency=edges, names=checked_names(self.names, self.size))
 
     def _answer(self, spins: Array, cost: float, reason: str | None) -> Cut:
         sides = (spins + 1) // 2

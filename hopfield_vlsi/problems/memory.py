@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Array, Mask, dimensions, entry, numbers, whole
+from hopfield_vlsi.model.arrays import Array, Mask, assign, dimensions, entry, numbers, whole
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
 from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.problems.posed import Posed, posed
 lazy from hopfield_vlsi.problems.figures import recall_figure
 
 MAX_PIXELS = 4096
@@ -71,7 +73,8 @@ class Recall(Answer):
     errors: int
 
 
-class Memory(Problem):
+@posed
+class Memory(Posed):
     """Stores patterns, and recalls the one nearest to a cue.
 
     Parameters
@@ -89,36 +92,38 @@ class Memory(Problem):
         Loop gain; the weights are scaled so that a stored pattern drives its neurons with about 1.
     """
 
-    def __init__(
-        self,
-        patterns: ArrayLike,
-        cue: ArrayLike | None = None,
-        rule: str = "hebb",
-        noise: float | None = None,
-        seed: int = 0,
-        gain: float = 10.0,
-        tau: float = 1e-6,
-    ) -> None:
-        if rule not in RULES:
-            raise unknown("rule", rule, RULES)
-        stored = np.atleast_2d(bipolar(patterns))
-        self.shape, self.patterns, self.rule = stored.shape[1:], _rows(stored), rule
-        self.clean_cues = self.patterns if cue is None else self._read_cues(cue)
-        self.noise, self.seed = (0.1 * (cue is None) if noise is None else noise), whole("seed", seed)
-        self.cues = corrupt(self.clean_cues, self.noise, np.random.default_rng(self.seed))
-        self._first_cue = 0  # the number of this one's first cue among those of the memory that it came from
-        weights = RULES[rule](self.patterns)
+    patterns: Any
+    cue: Any = None
+    rule: str = "hebb"
+    noise: Any = None
+    seed: int = 0
+    gain: float = 10.0
+    tau: float = 1e-6
+    shape: tuple[int, ...] = field(init=False, repr=False)
+    cues: Array = field(init=False, repr=False)
+    clean_cues: Array = field(init=False, repr=False)
+    _network: Network = field(init=False, repr=False)
+    _first_cue = 0  # the number of this one's first cue among those of the memory that it came from
+
+    def __post_init__(self) -> None:
+        if self.rule not in RULES:
+            raise unknown("rule", self.rule, RULES)
+        stored = np.atleast_2d(bipolar(self.patterns))
+        assign(self, patterns=stored, shape=stored.shape[1:], seed=whole("seed", self.seed))
+        self._resolve(patterns=_rows(stored))
+        if self.noise is None:
+            self._resolve(noise=0.1 * (self.cue is None))
+        clean = self.patterns if self.cue is None else self._read_cues(self.cue)
+        cues = corrupt(clean, self.noise, np.random.default_rng(self.seed))
+        assign(self, cue=None if self.cue is None else self._as_given(clean), cues=cues, clean_cues=clean)
+        self._resolve(cue=cues[0])
+        weights = RULES[self.rule](self.patterns)
         drive = np.mean(self.patterns @ weights * self.patterns)
-        self._network = Network(weights / (drive if drive > 0 else 1.0), gain=gain, tau=tau)
+        assign(self, _network=Network(weights / (drive if drive > 0 else 1.0), gain=self.gain, tau=self.tau))
 
     @property
     def network(self) -> Network:
         return self._network
-
-    @property
-    def cue(self) -> Array:
-        """Where a run starts, shape (N,): -1, +1, or 0 for an unknown pixel."""
-        return self.cues[0]
 
     @property
     def transient(self) -> Transient:
@@ -127,16 +132,16 @@ class Memory(Problem):
     def with_cue(self, cue: ArrayLike) -> Memory:
         """Return the same network with other cues."""
         cues = self._read_cues(cue)
-        return self._changed(cues=cues, clean_cues=cues, noise=0.0)
+        return self._started_from(cues, clean_cues=cues, noise=0.0)
 
     def holding(self, count: int) -> Memory:
         """Return a memory built alike that stores only the first `count` patterns."""
         patterns = self.patterns[:count].reshape(-1, *self.shape)
-        return Memory(patterns, rule=self.rule, gain=self.network.gain[0], tau=self.network.tau[0])
+        return replace(self, patterns=patterns, cue=None, noise=None, seed=0)
 
     def stimuli(self) -> list[Memory]:
         return [
-            self._changed(cues=cue[None], clean_cues=clean[None], _first_cue=self._first_cue + k)
+            self._started_from(cue[None], clean_cues=clean[None], _first_cue=self._first_cue + k)
             for k, (cue, clean) in enumerate(zip(self.cues, self.clean_cues, strict=True))
         ]
 
@@ -154,7 +159,7 @@ class Memory(Problem):
     def on_chip(self, seed: int, chip: int) -> Memory:
         drawn = (case.drawn_starts(seed, range(chip, chip + 1)) for case in self.stimuli()) if chip else ()
         cues = [cue for cue in drawn if cue is not None]
-        return self._changed(cues=np.concatenate(cues)) if cues else self
+        return self._started_from(np.concatenate(cues)) if cues else self
 
     def decode(self, outputs: Array, settled: bool = True) -> Recall:
         state = np.where(outputs > 0, 1.0, -1.0)
@@ -196,10 +201,14 @@ class Memory(Problem):
         agreement = np.where(outputs > 0, 1.0, -1.0) @ self.patterns.T
         return (size - np.where(nearest, agreement, -size).max(axis=-1)) / 2
 
-    def _changed(self, **values: object) -> Memory:
-        other = copy(self)
-        vars(other).update(values)
-        return other
+    def _started_from(self, cues: Array, **others: object) -> Memory:
+        """Return a case that shares the network, which `replace` would build anew for every cue."""
+        case, stated = copy(self), self._stated | {"cue": self._as_given(cues), "noise": 0.0}
+        assign(case, cue=cues[0], cues=cues, _stated=stated, **others)
+        return case
+
+    def _as_given(self, cues: Array) -> Array:
+        return np.where(cues == 0, np.nan, cues).reshape(-1, *self.shape)
 
     def _read_cues(self, cue: ArrayLike) -> Array:
         size = self.patterns.shape[1]

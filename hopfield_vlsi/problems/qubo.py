@@ -5,9 +5,10 @@ from typing import Any
 
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.arrays import Array, assign
 from hopfield_vlsi.model.problem import Answer
 from hopfield_vlsi.model.weights import as_sparse, square
+from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.spins import SpinProblem
 
 
@@ -19,30 +20,24 @@ class Selection(Answer):
     objective: float
 
 
-class Qubo(SpinProblem):
-    """Minimises, or maximises, ``x'Qx`` over x = 0/1. The diagonal of Q holds the linear terms.
+class BinaryProblem(SpinProblem):
+    """Minimises, or maximises, ``x'Qx`` over x = 0/1, by the substitution x = (1 + s)/2."""
 
-    `SpinProblem` describes the other parameters.
-    """
+    matrix: Any
+    maximize: bool
+    names = None
 
-    def __init__(
-        self,
-        matrix: Any,
-        maximize: bool = False,
-        *,
-        anneal: float | None = None,
-        noise: float | None = None,
-        optimum: float | None = None,
-        tau: float = 1e-6,
-    ) -> None:
-        self.sense = -1 if maximize else 1
-        self.matrix = as_sparse(square("matrix", matrix))
+    def __post_init__(self) -> None:
+        assign(self, matrix=as_sparse(square("matrix", self.matrix)))
         q, constant = self._minimised()
         q = (q + q.T) / 2
-        # Substitute x = (1 + s)/2, with s^2 = 1.
         couplings = as_sparse(q - sparse.diags_array(q.diagonal())) / 2
-        offset = (q.sum() + q.trace()) / 4 + constant
-        super().__init__(couplings, q.sum(axis=1) / 2, offset, anneal, noise, optimum, tau)
+        offset = (q.sum() + q.trace()) / 4 + constant  # first: it sorts q, which sets the field's last bits
+        self._pose(couplings, q.sum(axis=1) / 2, offset)
+
+    @property
+    def sense(self) -> int:
+        return -1 if self.maximize else 1
 
     def objective(self, x: Array) -> float:
         return float(x @ (self.matrix @ x))
@@ -57,3 +52,14 @@ class Qubo(SpinProblem):
         return Selection(
             valid=not reason, cost=None if reason else self.sense * value, reason=reason, x=x, objective=value
         )
+
+
+@posed
+class Qubo(BinaryProblem):
+    """Minimises, or maximises, ``x'Qx`` over x = 0/1. The diagonal of Q holds the linear terms.
+
+    `SpinProblem` describes the other parameters.
+    """
+
+    matrix: Any
+    maximize: bool = False

@@ -1,5 +1,6 @@
 """The annealed network that Ising, Max-Cut, QUBO and penalty problems share."""
 
+import dataclasses
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,14 +16,15 @@ lazy from matplotlib.axes import Axes
 lazy from matplotlib.figure import Figure
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
 from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.chance import Chance
+from hopfield_vlsi.problems.posed import Posed, optional, posed
 from hopfield_vlsi.problems.run_length import run_length
 lazy from hopfield_vlsi.model.statistics import binomial_interval, runs_to_success
 lazy from hopfield_vlsi.pages.style import draw_bars
@@ -38,7 +40,8 @@ MAX_CONTROL = 1000.0
 NOISE_SAMPLES = 8
 
 
-class SpinProblem(Problem):
+@posed
+class SpinProblem(Posed):
     """Minimises ``cost(s) = s'Js/2 + h's + offset`` over s = -1/+1; J is symmetric with a zero diagonal.
 
     The weights are ``-J/scale`` and the bias ``-h/scale``. The amplifiers clip: unlike tanh, they stay linear
@@ -57,33 +60,43 @@ class SpinProblem(Problem):
 
     has_one_answer = False
 
-    sense = 1
-    """-1 where the problem's own value is maximised, and so is minus the cost."""
     _value_name = "value"
     default_anneal = 250.0
-    names: tuple[str, ...] | None = None
-    """What the user calls the variables, in their order."""
 
-    def __init__(
-        self,
-        couplings: sparse.csr_array,
-        field: Array,
-        offset: float,
-        anneal: float | None,
-        noise: float | None,
-        optimum: float | None,
-        tau: float,
-    ) -> None:
-        self.couplings, self.field, self.offset = fastest_form(couplings), field, offset
-        self.size = len(field)
+    couplings: Any = dataclasses.field(init=False, repr=False)
+    field: Array = dataclasses.field(init=False, repr=False)
+    offset: float = dataclasses.field(init=False, repr=False)
+    size: int = dataclasses.field(init=False, repr=False)
+    names: Any = dataclasses.field(init=False, repr=False)
+    _: dataclasses.KW_ONLY
+    anneal: Any = None
+    noise: Any = None
+    optimum: float | None = None
+    tau: float = 1e-6
+
+    def _pose(self, couplings: sparse.csr_array, field: Array, offset: float) -> None:
+        """Take J, h and the offset, and check the arguments that every kind shares."""
+        assign(self, couplings=fastest_form(couplings), field=field, offset=offset, size=len(field))
         if not self.scale < MAX_SCALE:
             raise InputError(f"a variable's coefficients add up to over {MAX_SCALE:g}; scale them all down")
-        self.anneal = self.default_anneal if anneal is None else run_length("anneal", anneal)
-        self.noise = (
-            self._default_noise() if noise is None else float(numbers("noise", noise, "non-negative"))
+        assign(
+            self,
+            anneal=self.default_anneal if self.anneal is None else run_length("anneal", self.anneal),
+            noise=optional("noise", self.noise, "non-negative"),
+            optimum=optional("optimum", self.optimum),
+            tau=float(numbers("tau", self.tau, "positive")),
         )
-        self.tau = float(numbers("tau", tau, "positive"))
-        self._stated_cost = None if optimum is None else self.sense * float(numbers("optimum", optimum))
+        if self.noise is None:
+            self._resolve(noise=self._default_noise())
+
+    @property
+    def sense(self) -> int:
+        """-1 where the problem's own value is maximised, and so is minus the cost."""
+        return 1
+
+    @property
+    def _stated_cost(self) -> float | None:
+        return None if self.optimum is None else self.sense * self.optimum
 
     @abstractmethod
     def _answer(self, spins: Array, cost: float, reason: str | None) -> Answer: ...

@@ -167,7 +167,7 @@ def test_the_default_duration_grows_for_a_program_that_needs_it():
     wedge = [-1, 0], [[1, -1], [-0.999, 1]], [1, 0]
     assert solve(LinearProgram(*wedge, duration=20_000), "ode").answers[0].status == "undecided"
     np.testing.assert_allclose(solve(LinearProgram(*wedge), "ode").best.x, [1000, 999], rtol=1e-2)
-    assert LinearProgram(**EXAMPLE).duration == 20_000
+    assert LinearProgram(**EXAMPLE, tau=1).transient.stop == 20_000
 
 
 @pytest.mark.parametrize(

@@ -1,26 +1,27 @@
 """A linear program as a problem: its circuit, and the status that the outputs prove."""
 
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.linalg import norm
-from numpy.typing import ArrayLike
 lazy from matplotlib.figure import Figure
 lazy from scipy.optimize import linprog
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, numbers
+from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem, Trials
+from hopfield_vlsi.model.problem import Answer, Trials
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.pages.page import Facts
-from hopfield_vlsi.problems.constraints import linear_system
+from hopfield_vlsi.problems.constraints import check_system
 from hopfield_vlsi.problems.lp.circuit import START, Layout
 from hopfield_vlsi.problems.lp.duration import long_enough
 from hopfield_vlsi.problems.lp.program import CANCELLED, Program
 from hopfield_vlsi.problems.lp.scaling import LIMIT
+from hopfield_vlsi.problems.posed import Posed, posed
 from hopfield_vlsi.problems.run_length import run_length
 lazy from hopfield_vlsi.pages.style import draw_bars, new_figure
 lazy from hopfield_vlsi.problems.lp.figures import draw_plane
@@ -55,7 +56,8 @@ class Optimum(Answer):
     objective: float
 
 
-class LinearProgram(Problem):
+@posed
+class LinearProgram(Posed):
     """Minimises, or maximises, ``c'x`` with ``a_ub x <= b_ub`` and ``a_eq x = b_eq``, as `linprog` does.
 
     Parameters
@@ -68,24 +70,23 @@ class LinearProgram(Problem):
 
     key_facts = ("objective",)
 
-    def __init__(
-        self,
-        c: ArrayLike,
-        a_ub: Any = None,
-        b_ub: ArrayLike | None = None,
-        a_eq: Any = None,
-        b_eq: ArrayLike | None = None,
-        bounds: Any = (0, None),
-        maximize: bool = False,
-        *,
-        duration: float | None = None,
-        tau: float = 1e-6,
-    ) -> None:
-        self.c, self.sense = numbers("c", c).ravel(), -1 if maximize else 1
+    c: Any
+    a_ub: Any = None
+    b_ub: Any = None
+    a_eq: Any = None
+    b_eq: Any = None
+    bounds: Any = (0, None)
+    maximize: bool = False
+    _: KW_ONLY
+    duration: float | None = None
+    tau: float = 1e-6
+
+    def __post_init__(self) -> None:
+        assign(self, c=numbers("c", self.c).ravel(), bounds=deepcopy(self.bounds))
         n = self.c.size
-        self.a_ub, self.b_ub = linear_system("a_ub", a_ub, "b_ub", b_ub, n)
-        self.a_eq, self.b_eq = linear_system("a_eq", a_eq, "b_eq", b_eq, n)
-        self.bounds = _bounds(bounds, n)
+        check_system(self, "a_ub", "b_ub", n)
+        check_system(self, "a_eq", "b_eq", n)
+        self._resolve(bounds=_bounds(self.bounds, n))
         size = n + self.b_ub.size + self.b_eq.size + np.isfinite(self.bounds).sum()
         if not n or size > MAX_SIZE:
             raise InputError(
@@ -94,8 +95,12 @@ class LinearProgram(Problem):
             )
         for name in "c", "a_ub", "b_ub", "a_eq", "b_eq", "bounds":
             _check_sizes(name, getattr(self, name))
-        self.tau = float(numbers("tau", tau, "positive"))
-        self._duration = None if duration is None else run_length("duration", duration)
+        duration = None if self.duration is None else run_length("duration", self.duration)
+        assign(self, duration=duration, tau=float(numbers("tau", self.tau, "positive")))
+
+    @property
+    def sense(self) -> int:
+        return -1 if self.maximize else 1
 
     @cached_property
     def _program(self) -> Program:
@@ -128,20 +133,20 @@ class LinearProgram(Problem):
 
     @cached_property
     def network(self) -> Network:
-        return self._layout.network(self.tau, self.duration)
+        return self._layout.network(self.tau, self._taus)
 
     @cached_property
-    def duration(self) -> float:
+    def _taus(self) -> float:
         """The run's length in units of `tau`. The default leaves time for outputs to move far along a ray."""
 
         def decided(outputs: Array) -> bool:
             return self._status(outputs, _IDEAL_TOLERANCE, by_drift=False) != "undecided"
 
-        return self._duration or long_enough(self._layout, decided)
+        return self.duration or long_enough(self._layout, decided)
 
     @property
     def transient(self) -> Transient:
-        return Transient(initial=START, stop=self.duration * self.tau)
+        return Transient(initial=START, stop=self._taus * self.tau)
 
     def variables(self, outputs: Array) -> Array:
         """Read outputs of shape (..., N) as x, in the problem's own units."""

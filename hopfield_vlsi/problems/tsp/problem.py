@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +13,10 @@ lazy from matplotlib.figure import Figure
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Problem, Trials
+from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.pages.page import Facts
+from hopfield_vlsi.problems.posed import Posed, optional, posed
 from hopfield_vlsi.problems.run_length import run_length
 from hopfield_vlsi.problems.tsp import search
 from hopfield_vlsi.problems.tsp.annealed import annealed
@@ -45,8 +46,8 @@ class Tour(Answer):
         return f"length {self.length:.8g}" if self.valid else f"no tour, as {self.reason}"
 
 
-@dataclass(frozen=True, eq=False, init=False)
-class TSP(Problem):
+@posed
+class TSP(Posed):
     """The shortest round trip through n cities. Neuron ``city * n + step`` is on if the city is visited then.
 
     Parameters
@@ -68,47 +69,35 @@ class TSP(Problem):
     has_one_answer = False
     key_facts = "best length", "median valid length"
 
-    coordinates: Array | None
-    distances: Array
-    names: tuple[str, ...] | None
-    formulation: str
-    anneal: float | None
-    optimum: float | None
-    tau: float
+    coordinates: Any = None
+    distances: Any = None
+    _: KW_ONLY
+    names: Sequence[str] | None = None
+    formulation: str = "annealed"
+    anneal: float | None = None
+    optimum: float | None = None
+    tau: float = 1e-6
 
-    def __init__(
-        self,
-        coordinates: ArrayLike | None = None,
-        distances: ArrayLike | None = None,
-        *,
-        names: Sequence[str] | None = None,
-        formulation: str = "annealed",
-        anneal: float | None = None,
-        optimum: float | None = None,
-        tau: float = 1e-6,
-    ) -> None:
-        points = None if coordinates is None else checked_coordinates(coordinates)
-        if distances is None:
+    def __post_init__(self) -> None:
+        points = None if self.coordinates is None else checked_coordinates(self.coordinates)
+        if self.distances is None:
             if points is None:
                 raise InputError("a TSP needs coordinates or distances; give one of them")
-            distances = straight(points)
-        matrix = checked_distances(distances)
-        for what, each in ("coordinates", points), ("names", names):
-            if each is not None and len(each) != len(matrix):
-                raise InputError(f"there are {what} for {len(each)} of {len(matrix)} cities; give one each")
-        if formulation not in FORMULATIONS:
-            raise unknown("formulation", formulation, FORMULATIONS)
-        if anneal is not None and formulation != "annealed":
-            raise InputError(f"the {formulation} network has no gain ramp; leave anneal out")
+            self._resolve(distances=straight(points))
+        assign(self, coordinates=points, distances=checked_distances(self.distances))
+        for what, each in ("coordinates", points), ("names", self.names):
+            if each is not None and len(each) != self.cities:
+                raise InputError(f"there are {what} for {len(each)} of {self.cities} cities; give one each")
+        if self.formulation not in FORMULATIONS:
+            raise unknown("formulation", self.formulation, FORMULATIONS)
+        if self.anneal is not None and self.formulation != "annealed":
+            raise InputError(f"the {self.formulation} network has no gain ramp; leave anneal out")
         assign(
             self,
-            coordinates=points,
-            distances=matrix,
-            names=None if names is None else tuple(_CONTROL.sub(" ", str(name)) for name in names),
-            formulation=formulation,
-            anneal=None if anneal is None else run_length("anneal", anneal),
-            optimum=None if optimum is None else float(numbers("optimum", optimum, "non-negative")),
-            tau=float(numbers("tau", tau, "positive")),
+            names=None if self.names is None else tuple(_CONTROL.sub(" ", str(name)) for name in self.names),
+            anneal=None if self.anneal is None else run_length("anneal", self.anneal),
+            optimum=optional("optimum", self.optimum, "non-negative"),
+            tau=float(numbers("tau", self.tau, "positive")),
         )
 
     @property
