@@ -22,6 +22,17 @@ def assert_spice_matches_ode(
 
     `design` may be the path of a design file. `max_error` also bounds the whole-waveform error, as a share
     of the peak node voltage.
+
+    Returns
+    -------
+    Verification
+        The result, for further checks. A failure raises AssertionError.
+
+    Examples
+    --------
+    >>> from hopfield_vlsi.testing import assert_spice_matches_ode
+    >>> assert_spice_matches_ode("circuits/two_neurons.toml", max_error=1e-3).verdict
+    'pass'
     """
     __tracebackhide__ = True
     if isinstance(design, str | Path):
@@ -36,7 +47,19 @@ def assert_spice_matches_ode(
 
 
 def assert_chip_works(design: Design | Subject | str | Path, *, seed: int = 0, chip: int = 0) -> Verification:
-    """Fail unless SPICE matches the model and settles, on the ideal design's answer, which is not wrong."""
+    """Fail unless SPICE matches the model and settles, on the ideal design's answer, which is not wrong.
+
+    Returns
+    -------
+    Verification
+        The result, for further checks. A failure raises AssertionError.
+
+    Examples
+    --------
+    >>> from hopfield_vlsi.testing import assert_chip_works
+    >>> assert_chip_works("circuits/two_neurons.toml").works
+    True
+    """
     __tracebackhide__ = True
     result = assert_spice_matches_ode(design, seed=seed, chip=chip)
     if not result.works:

@@ -28,7 +28,19 @@ _AXES = {"x": "x", "y": "y", "z": "z", "lat": "lat(itude)?", "lon": "lon(g|gitud
 
 
 def read_tsp(path: str | Path) -> TSP:
-    """Read a TSPLIB file, a table of coordinates with or without names, or a matrix of distances."""
+    """Read a TSPLIB file, a table of coordinates with or without names, or a matrix of distances.
+
+    Returns
+    -------
+    TSP
+        With distances in the file's own unit, or in kilometres from latitudes and longitudes.
+
+    Examples
+    --------
+    >>> np.savetxt("cities.csv", ["name,x,y", "A,0,0", "B,3,0", "C,3,4"], "%s")
+    >>> hv.read_tsp("cities.csv").length([0, 1, 2])
+    12.0
+    """
     file = Path(path)
     with located(path):
         if file.is_file() and is_text(file):

@@ -40,7 +40,18 @@ _HARDWARE_CHOICES = {"topology": get_args(Topology), "resistor_series": RESISTOR
 
 
 def load(path: str | Path) -> Design:
-    """Read a TOML design. The files that it names are relative to it."""
+    """Read a TOML design. The files that it names are relative to it.
+
+    Returns
+    -------
+    Design
+        With every value in SI units.
+
+    Examples
+    --------
+    >>> hv.load("circuits/yield.toml").hardware.offset_sigma
+    0.03
+    """
     root = _root(path)
     given = [kind for kind in _SUBJECTS if kind in root]
     if len(given) != 1:

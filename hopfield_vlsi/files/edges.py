@@ -106,12 +106,37 @@ class _Listing:
 
 
 def read_graph(path: str | Path) -> Any:
-    """Return the adjacency matrix in an edge list, with or without a ``nodes edges`` line, or in a matrix."""
+    """Read a graph from an edge list, with or without a ``nodes edges`` line, or from a matrix.
+
+    Returns
+    -------
+    (N, N) array or sparse array
+        The adjacency matrix, as `MaxCut` takes it.
+
+    Examples
+    --------
+    >>> hv.read_graph("circuits/petersen.txt").shape
+    (10, 10)
+    """
     return read_named_graph(path)[0]
 
 
 def read_named_graph(path: str | Path) -> tuple[Any, Labels]:
-    """Return the adjacency matrix, and the nodes' names if the edges are listed by name."""
+    """Read a graph as `read_graph` does, with its nodes' names.
+
+    Returns
+    -------
+    adjacency : (N, N) array or sparse array
+        The nodes count as they first appear.
+    names : tuple of str or None
+        None unless the edges are listed by name.
+
+    Examples
+    --------
+    >>> np.savetxt("links.txt", ["cpu ram 3", "ram disk 1"], "%s")
+    >>> hv.read_named_graph("links.txt")[1]
+    ('cpu', 'ram', 'disk')
+    """
     if not is_text(path):
         return _stored_graph(path), None
     text = _NETWORKX.sub(lambda found: found[1] or "1", read_text(path))
@@ -131,7 +156,20 @@ def read_named_graph(path: str | Path) -> tuple[Any, Labels]:
 
 
 def read_ising(path: str | Path) -> tuple[sparse.csr_array, Array]:
-    """Return the couplings and the field from a graph in which each spin's loop is its field."""
+    """Read an Ising model from a graph in which each spin's loop is its field.
+
+    Returns
+    -------
+    couplings : (N, N) sparse array
+        J, with a zero diagonal.
+    field : (N,) array
+        h.
+
+    Examples
+    --------
+    >>> hv.Ising(*hv.read_ising("circuits/petersen.txt")).size
+    10
+    """
     return couplings_and_field(read_graph(path))
 
 
@@ -141,9 +179,22 @@ def couplings_and_field(graph: Any) -> tuple[sparse.csr_array, Array]:
 
 
 def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
-    """Return Q, and whether its format means it to be maximised, as OR-Library's does.
+    """Read a QUBO from a matrix, a list of entries or an OR-Library file.
 
     `index` chooses among the problems of an OR-Library file, from 1; by default the first.
+
+    Returns
+    -------
+    matrix : (N, N) array or sparse array
+        Q.
+    maximize : bool
+        Whether the format means Q to be maximised, as OR-Library's does.
+
+    Examples
+    --------
+    >>> np.savetxt("q.csv", [[-1, 3], [0, -2]], delimiter=",")
+    >>> hv.Qubo(*hv.read_qubo("q.csv")).least_cost
+    -2.0
     """
     listing = _Listing(read_text(path) if is_text(path) else "")
     with located(path):

@@ -23,7 +23,12 @@ FORMAT_VERSION = 1
 
 
 def save_model(model: BaseEstimator, path: str | Path) -> None:
-    """Write a trained learner, or a pipeline of learners, PCA and the standard and min-max scalers."""
+    """Write a trained learner, or a pipeline of learners, PCA and the standard and min-max scalers.
+
+    Examples
+    --------
+    >>> hv.save_model(digital.Adaline().fit([[0], [1]], [1, 3]), "line.npz")
+    """
     arrays: dict[str, Any] = {}
     description = json.dumps({"format_version": FORMAT_VERSION, "model": _describe(model, arrays)})
     try:
@@ -35,7 +40,19 @@ def save_model(model: BaseEstimator, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> Any:
-    """Read what `save_model` wrote. Only the classes that it takes can be built."""
+    """Read a trained learner that `save_model` wrote. Only the classes that it takes can be built.
+
+    Returns
+    -------
+    estimator
+        The learner or pipeline, ready to predict.
+
+    Examples
+    --------
+    >>> hv.save_model(digital.Perceptron().fit([[0], [1]], ["low", "high"]), "gate.npz")
+    >>> hv.load_model("gate.npz").predict([[1]]).tolist()
+    ['high']
+    """
     try:
         with ZipFile(path) as archive:
             at_most(sum(entry.file_size for entry in archive.infolist()), MAX_FILE_BYTES, "bytes")

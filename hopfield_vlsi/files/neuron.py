@@ -32,7 +32,19 @@ def neuron_entries(neuron: Neuron) -> dict[str, Any]:
 
 
 def save_neuron_model(model: NeuronModel, path: str | Path) -> Path:
-    """Write a measured model as .npz, which `NeuronModel.load_file` reads."""
+    """Write a measured model as .npz, which `NeuronModel.load_file` reads.
+
+    Returns
+    -------
+    Path
+        The file.
+
+    Examples
+    --------
+    >>> design = hv.load("circuits/cmos_memory.toml")
+    >>> hv.save_neuron_model(hv.characterize(design), "neuron.npz").name
+    'neuron.npz'
+    """
     with replacing(path) as scratch:
         scratch.write_bytes(model.to_bytes())
     return Path(path)

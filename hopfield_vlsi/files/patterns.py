@@ -24,9 +24,20 @@ _TABLE_LINE = re.compile(r"\d[\"']?[ \t,;|]+[\"']?[-+]?\d")
 
 
 def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
-    """Return the patterns in files or folders, shape (P, N) or (P, height, width), with NaN for a ``?``.
+    """Read a memory's patterns from tables, text art, images or folders of them.
 
     A table holds one pattern a row. Where its shape suggests otherwise, `layout` must say.
+
+    Returns
+    -------
+    (P, N) or (P, height, width) array
+        The pixels, with NaN for a ``?``.
+
+    Examples
+    --------
+    >>> np.savetxt("bars.txt", ["##..", "##..", "", "#.#.", "#.#."], "%s")
+    >>> hv.read_patterns("bars.txt").shape
+    (2, 2, 4)
     """
     if layout not in (None, *get_args(Layout)):
         raise unknown("layout", layout, get_args(Layout))

@@ -53,6 +53,16 @@ def quantity(value: object, unit: str = "") -> float:
     """Return `value`, a number or a string such as ``"4.7 pF"``, in the SI `unit` (``""``: a pure number).
 
     The result is never NaN, and infinite only where ``inf`` was written.
+
+    Returns
+    -------
+    float
+        In `unit`, with no prefix.
+
+    Examples
+    --------
+    >>> hv.quantity("4.7 pF", "F"), hv.quantity("15%")
+    (4.7e-12, 0.15)
     """
     try:
         if isinstance(value, str):

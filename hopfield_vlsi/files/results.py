@@ -48,7 +48,14 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[A
 def save_waveforms(
     path: str | Path, waves: Trajectory, reference: Trajectory | None = None, seed: int | None = None
 ) -> None:
-    """Write t, u and v as .csv or .npz; a `reference` on the same times is added as ode_u and ode_v."""
+    """Write t, u and v as .csv or .npz; a `reference` on the same times is added as ode_u and ode_v.
+
+    Examples
+    --------
+    >>> hv.save_waveforms("waves.csv", hv.simulate(hv.load("circuits/two_neurons.toml")))
+    >>> hv.read_table("waves.csv").values.shape[1]
+    5
+    """
     arrays = {"u": waves.u, "v": waves.v} | (
         {"ode_u": reference.u, "ode_v": reference.v} if reference else {}
     )
@@ -72,7 +79,12 @@ def save_waveforms(
 
 
 def save_parts(path: str | Path, parts: Iterable[Part]) -> None:
-    """Write a parts list, such as that of `Netlist.parts`."""
+    """Write a parts list, such as that of `Netlist.parts`.
+
+    Examples
+    --------
+    >>> hv.save_parts("parts.csv", hv.netlist(hv.load("circuits/two_neurons.toml")).parts())
+    """
 
     def row(part: Part) -> list[Any]:
         value = "PWL" if str(part.value).startswith("PWL") else part.value

@@ -26,7 +26,18 @@ MAX_INLINE_NEURONS = 32
 
 
 def save(design: Design | Subject, path: str | Path) -> Path:
-    """Write a design as TOML, with a large matrix in a file beside it. A problem is saved as its network."""
+    """Write a design as TOML, with a large matrix in a file beside it. A problem is saved as its network.
+
+    Returns
+    -------
+    Path
+        The design file.
+
+    Examples
+    --------
+    >>> hv.load(hv.save(hv.Network([[0, 1], [1, 0]], gain=4), "latch.toml")).subject.gain
+    array([4., 4.])
+    """
     design = Design.of(design)
     model, hardware = design.model, _hardware(design.hardware)
     if isinstance(model, Circuit):

@@ -24,10 +24,22 @@ from hopfield_vlsi.model.weights import square
 
 
 def read_table(path: str | Path, unit: str | None = None) -> Table:
-    """Return the numbers in a file, with any names of rows and columns.
+    """Read the numbers in a file, with any names of rows and columns.
 
     Row or column numbers are dropped only where a header shows what they are. A caller who knows the
     shape to expect can drop others with `Table.without_index` and `Table.without_numbered_header`.
+
+    Returns
+    -------
+    files.table.Table
+        Its `values` in the SI `unit`, `row_labels` and `column_labels`.
+
+    Examples
+    --------
+    >>> np.savetxt("corners.csv", ["supply,celsius", "1.62,125", "1.98,-40"], "%s")
+    >>> table = hv.read_table("corners.csv")
+    >>> table.column_labels, table.values.shape
+    (('supply', 'celsius'), (2, 2))
     """
     file, name = _source(path)
     with located(file):
@@ -41,7 +53,18 @@ def read_table(path: str | Path, unit: str | None = None) -> Table:
 
 
 def read_matrix(path: str | Path, unit: str | None = None) -> Array | sparse.csr_array:
-    """Return a square matrix, which is sparse if the file's is."""
+    """Read a square matrix, such as weights, from any supported format.
+
+    Returns
+    -------
+    (N, N) array or sparse array
+        In the SI `unit`; sparse if the file's matrix is.
+
+    Examples
+    --------
+    >>> hv.read_matrix("circuits/memory_weights.csv").shape
+    (16, 16)
+    """
     file, name = _source(path)
     with located(file):
         content = _content(file, name, unit)
@@ -54,7 +77,19 @@ def read_matrix(path: str | Path, unit: str | None = None) -> Array | sparse.csr
 
 
 def read_vector(path: str | Path, unit: str | None = None, size: int | None = None) -> Array:
-    """Return a row or a column as shape (N,). The `size` to expect, if known, settles what is a label."""
+    """Read one value per neuron from a row or a column. The `size` to expect settles what is a label.
+
+    Returns
+    -------
+    (N,) array
+        In the SI `unit`.
+
+    Examples
+    --------
+    >>> np.savetxt("leaks.txt", ["10k", "4.7k"], "%s")
+    >>> hv.read_vector("leaks.txt", "Ohm")
+    array([10000.,  4700.])
+    """
     file, name = _source(path)
     with located(file):
         decimals = _column_of_decimal_commas(file, unit, size) if name is None else None

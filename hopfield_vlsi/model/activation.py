@@ -14,7 +14,14 @@ from hopfield_vlsi.model.laws import Curve, Law, law
 
 @dataclass(frozen=True)
 class Population:
-    """`size` consecutive neurons with one law. A gain schedule reaches them only if `scheduled`."""
+    """Gives `size` consecutive neurons one amplifier law. A gain schedule reaches them only if `scheduled`.
+
+    Examples
+    --------
+    >>> laws = [hv.Population("tanh", 2), hv.Population("linear", 1, scheduled=False)]
+    >>> hv.Network(np.zeros((3, 3)), activation=laws).outputs(np.full(3, 9.0)).round(2)
+    array([1., 1., 9.])
+    """
 
     activation: str
     size: int

@@ -14,7 +14,9 @@ from hopfield_vlsi.model.weights import Weights, square, weighted_sum
 
 @dataclass(frozen=True, eq=False, init=False)
 class Network:
-    """``tau du/dt = -leak u + W v + bias``, with ``v = f(gain u)``.
+    """A continuous Hopfield network in dimensionless form, from which a circuit is synthesised.
+
+    ``tau du/dt = -leak u + W v + bias``, with ``v = f(gain u)``.
 
     Parameters
     ----------
@@ -26,6 +28,12 @@ class Network:
         Time constant, seconds.
     activation : str or sequence of Population
         The law f.
+
+    Examples
+    --------
+    >>> latch = hv.Network([[0, 1], [1, 0]], bias=0.5, gain=4, tau=1e-6)
+    >>> hv.simulate(latch).final_outputs.round(2)
+    array([1., 1.])
     """
 
     weights: Weights

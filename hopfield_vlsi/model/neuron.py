@@ -33,10 +33,16 @@ def _value(unit: str, default: float | None, sign: Sign = "any") -> Any:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Neuron:
-    """The keys of a design's ``[neuron]`` section, in SI units; docs/transistors.md describes each.
+    """A transistor-level neuron to build a design from: the keys of ``[neuron]``, in SI units.
 
     Parts are chosen for the ``nominal_`` conditions. Those are fixed when a Neuron is first made, so that
     `dataclasses.replace` of the corner or the supply changes the conditions and leaves the chip as it is.
+
+    Examples
+    --------
+    >>> slow = hv.Neuron(subckt="differential-pair", corner="ss", supply=1.62, nominal_supply=1.8)
+    >>> slow.nominal().corner, slow.nominal().supply
+    ('tt', 1.8)
     """
 
     subckt: str | None = None

@@ -12,7 +12,9 @@ from hopfield_vlsi.model.arrays import Array, assign, numbers
 
 @dataclass(frozen=True, eq=False, init=False)
 class Schedule:
-    """Straight lines between knots, held level before the first and after the last: a SPICE PWL source.
+    """A gain, bias or noise level that changes during a run.
+
+    Straight lines between knots, held level before the first and after the last: a SPICE PWL source.
 
     Parameters
     ----------
@@ -20,6 +22,12 @@ class Schedule:
         Rising, seconds.
     values : (K,) or (K, N) array
         One value for all neurons, or one each.
+
+    Examples
+    --------
+    >>> ramp = hv.Schedule([0, 10e-6], [1, 5])
+    >>> ramp(np.array([5e-6, 20e-6]))
+    array([3., 5.])
     """
 
     times: Array

@@ -16,7 +16,9 @@ _START_STREAM, _NOISE_STREAM = 0, 1
 
 @dataclass(frozen=True, eq=False, init=False)
 class Transient:
-    """In the units of what it is run on: u and bias for a Network, volts and amperes for a Circuit.
+    """The run to make: where it starts, what is scheduled, and when it stops.
+
+    In the units of what it is run on: u and bias for a Network, volts and amperes for a Circuit.
 
     Parameters
     ----------
@@ -35,6 +37,12 @@ class Transient:
     jitter : float, optional
         Each trial starts within ``jitter / gain`` of `initial`, uniformly. By default 0 when `initial`
         is given, and 0.1 around zero when it is not.
+
+    Examples
+    --------
+    >>> run = hv.Transient(initial=1.0, stop=1e-6)
+    >>> hv.simulate(hv.Design(hv.Network([[0]], tau=1e-6), run)).u[-1].round(3)
+    array([0.368])
     """
 
     initial: Array

@@ -34,11 +34,18 @@ class Conversion(Answer):
 
 @posed
 class ADC(Posed):
-    """Converts `input`, in LSB, to the nearest code: the 0/1 state that minimises ``(x - sum 2^i v_i)^2/2``.
+    """An A/D converter: its network rounds `input`, in LSB, to the nearest code of `bits` bits.
 
     ``w_ij = -2^(i+j)`` off the diagonal and ``I_i = 2^i x - 2^(2i-1)``. That energy has false minima, so each
     conversion starts from a reset: the nodes at zero, and the gain ramped up so that the bits decide in turn.
     By default the input is two thirds of full scale, whose bits alternate.
+
+    The code is the 0/1 state that minimises ``(x - sum 2^i v_i)^2/2``. `tau` is in seconds.
+
+    Examples
+    --------
+    >>> hv.solve(hv.ADC(bits=3, input=4.8), "ode").best.code
+    5
     """
 
     key_facts = "input", "code"

@@ -31,7 +31,12 @@ class Matching(Selection):
 class Assignment(Constrained):
     """Gives each row of the square matrix `costs` its own column, at the least or the greatest total.
 
-    Neuron ``i n + j`` says that row i takes column j. `SpinProblem` describes the other parameters.
+    Neuron ``i n + j`` says that row i takes column j. `Qubo` describes the other parameters.
+
+    Examples
+    --------
+    >>> hv.solve(hv.Assignment([[4, 1], [2, 5]]), "ode").best.columns
+    array([1, 0])
     """
 
     _value_name = "total"

@@ -24,6 +24,8 @@ class Constrained(BinaryProblem):
 
     The network minimises the objective plus ``sum_k penalty_k (A_k x - b_k)^2``.
 
+    The attribute `matrix` holds both terms, with c on its diagonal. `Qubo` describes the other parameters.
+
     Parameters
     ----------
     matrix, linear : (N, N) array, (N,) array
@@ -31,6 +33,12 @@ class Constrained(BinaryProblem):
     a_eq, b_eq : (M, N) array, (M,) array
     penalty : number or (M,) array, optional
         By default, missing an equality by its smallest coefficient costs more than any one variable can gain.
+
+    Examples
+    --------
+    >>> two_of_three = hv.Constrained(None, [1, 3, 2], a_eq=[[1, 1, 1]], b_eq=[2])
+    >>> hv.solve(two_of_three, "ode").best.x
+    array([1, 0, 1])
     """
 
     default_anneal = 1000.0

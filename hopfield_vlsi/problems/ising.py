@@ -20,10 +20,17 @@ class SpinState(Answer):
 
 @posed
 class Ising(SpinProblem):
-    """Minimises ``sum over pairs i < j of J_ij s_i s_j + h's`` over s = -1/+1.
+    """Finds the ground state of an Ising model.
+
+    Minimises ``sum over pairs i < j of J_ij s_i s_j + h's`` over s = -1/+1.
 
     `couplings` is J, symmetric or one triangle: a positive entry pushes two spins apart. `field` is h.
-    `SpinProblem` describes the other parameters.
+    `Qubo` describes the other parameters.
+
+    Examples
+    --------
+    >>> hv.solve(hv.Ising([[0, 1], [0, 0]], field=[0.5, 0]), "ode").best.spins
+    array([-1,  1])
     """
 
     couplings: Any

@@ -24,10 +24,17 @@ class Cut(Answer):
 
 @posed
 class MaxCut(SpinProblem):
-    """Maximises ``sum over edges of w_ij (1 - s_i s_j)/2``, with one neuron per node.
+    """Splits a graph's nodes in two, so that the edges between the sides weigh the most.
+
+    Maximises ``sum over edges of w_ij (1 - s_i s_j)/2``, with one neuron per node.
 
     `adjacency` is dense or sparse, symmetric or one triangle, and may hold negative weights. No cut crosses a
-    loop, so the diagonal plays no part. `SpinProblem` describes the other parameters.
+    loop, so the diagonal plays no part. `Qubo` describes the other parameters.
+
+    Examples
+    --------
+    >>> hv.solve(hv.MaxCut([[0, 2, 1], [2, 0, 4], [1, 4, 0]]), "ode").best.cut
+    6.0
     """
 
     sense = -1

@@ -90,6 +90,14 @@ class Memory(Posed):
         Those are the cues of chip 0. Every other chip draws its own flips.
     gain : float
         Loop gain; the weights are scaled so that a stored pattern drives its neurons with about 1.
+    tau : float
+        The neurons' time constant, seconds.
+
+    Examples
+    --------
+    >>> memory = hv.Memory([[1, 1, 1, 0, 0, 0], [1, 0, 1, 0, 1, 0]], cue=[1, 1, 1, 0, 0, np.nan])
+    >>> hv.solve(memory, "ode").best.state
+    array([1, 1, 1, 0, 0, 0])
     """
 
     patterns: Any

@@ -58,7 +58,21 @@ class BinaryProblem(SpinProblem):
 class Qubo(BinaryProblem):
     """Minimises, or maximises, ``x'Qx`` over x = 0/1. The diagonal of Q holds the linear terms.
 
-    `SpinProblem` describes the other parameters.
+    Parameters
+    ----------
+    anneal : float, optional
+        Length of the slow ramp, in units of `tau`.
+    noise : float, optional
+        Noise at each input at the start of the ramp, over the linear range. It makes runs differ more.
+    optimum : float, optional
+        The best value known, in the problem's own terms, to judge answers by.
+    tau : float
+        The neurons' time constant, seconds.
+
+    Examples
+    --------
+    >>> hv.solve(hv.Qubo([[-1, 3], [0, -2]]), "ode").best.x
+    array([0, 1])
     """
 
     matrix: Any

@@ -47,15 +47,6 @@ class SpinProblem(Posed):
     The weights are ``-J/scale`` and the bias ``-h/scale``. The amplifiers clip: unlike tanh, they stay linear
     up to the rail, so outputs have the equal sizes that the cost assumes long before they freeze. At a gain
     control of 1 the first mode turns unstable, and the control is ramped up from there.
-
-    Parameters
-    ----------
-    anneal : float, optional
-        Length of the slow ramp, in units of `tau`.
-    noise : float, optional
-        Noise at each input at the start of the ramp, over the linear range. It makes runs differ more.
-    optimum : float, optional
-        The best value known, in the problem's own terms, to judge answers by.
     """
 
     has_one_answer = False

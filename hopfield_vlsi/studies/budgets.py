@@ -124,6 +124,17 @@ def budget(
     """Find the loosest values of `keys` at which the whole interval of the yield meets `target`.
 
     The rest of the design's hardware stays as it is written. Each value is tried on the same `chips`.
+
+    Returns
+    -------
+    Budget
+        Each key's limit alone, in the key's SI unit, and `hardware` that holds them all together.
+
+    Examples
+    --------
+    >>> latch = hv.Design(hv.Network([[0, 1], [1, 0]], gain=4), hv.Transient(initial=0.1))
+    >>> hv.budget(latch, target=0.9, chips=100, keys=["offset_sigma"]).hardware.offset_sigma > 0.001
+    True
     """
     design = Design.of(design)
     chips, chosen = _enough_chips(chips, target, options.confidence), _keys(design, keys)

@@ -13,7 +13,20 @@ from hopfield_vlsi.errors import InputError, SimulatorError
 
 @contextmanager
 def dask_executor(address: str, timeout: float = 10.0) -> Iterator[Executor]:
-    """Connect to a running scheduler within `timeout` seconds. Dask reruns the work of a worker that dies."""
+    """Spread a study over a Dask cluster, for the length of a ``with`` block.
+
+    Connect to a running scheduler within `timeout` seconds. Dask reruns the work of a worker that dies.
+
+    Returns
+    -------
+    context manager of concurrent.futures.Executor
+        For `StudyOptions`.
+
+    Examples
+    --------
+    >>> with hv.dask_executor("tcp://scheduler:8786") as cluster:  # doctest: +SKIP
+    ...     hv.estimate_yield(hv.load("circuits/yield.toml"), options=hv.StudyOptions(executor=cluster))
+    """
     try:
         client = Client(address, timeout=timeout, set_as_default=False)
     except ImportError:

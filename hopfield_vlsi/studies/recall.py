@@ -128,7 +128,18 @@ class RecallRates(Result):
 
 
 def recall(memory: Memory | Design, engine: str = "ode", seed: int = 0) -> Recalls:
-    """Run a memory, or a design that holds one, from each of its cues."""
+    """Run a memory, or a design that holds one, from each of its cues.
+
+    Returns
+    -------
+    Recalls
+        The `answers`, and whether each is `right`.
+
+    Examples
+    --------
+    >>> print(*hv.recall(hv.Memory([[1, 1, 0, 0], [1, 0, 1, 0]])).right)
+    True True
+    """
     design, problem = _memory(memory)
     runs = (stimulated(design, case) for case in problem.stimuli())
     answers: list[Any] = [solve(run, engine, 1, seed).answers[0] for run in runs]
@@ -146,6 +157,17 @@ def recall_rates(
     """Store the first few of a memory's patterns, flip pixels in them, and count the exact recalls.
 
     `stored` lists how many to store; by default a quarter, a half, three quarters and all of them.
+
+    Returns
+    -------
+    RecallRates
+        `rates` is the share recalled, with a row for each of `stored` and a column for each `noise`.
+
+    Examples
+    --------
+    >>> memory = hv.Memory(np.random.default_rng(0).integers(0, 2, (2, 32)))
+    >>> hv.recall_rates(memory, noise=[0.0, 0.1], stored=[2], trials=2, engine="ode").rates
+    array([[1., 1.]])
     """
     design, problem = _memory(memory)
     count, neurons = problem.patterns.shape

@@ -37,7 +37,7 @@ def no_progress(done: int, total: int) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class StudyOptions:
-    """How a study is run.
+    """How `estimate_yield`, `sweep` and `budget` are run.
 
     Parameters
     ----------
@@ -53,6 +53,12 @@ class StudyOptions:
     checkpoint_optional : bool
         Go on, with a warning, if the checkpoint cannot be read or written.
     progress : function of (done, total), optional
+
+    Examples
+    --------
+    >>> options = hv.StudyOptions(seed=1, engine="ode", confidence=0.99)
+    >>> hv.estimate_yield(hv.load("circuits/yield.toml"), 4, replay=0, options=options).estimate.tally.chips
+    4
     """
 
     seed: int = 0

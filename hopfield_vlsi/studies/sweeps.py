@@ -147,7 +147,7 @@ def sweep(
     target: float | None = None,
     options: StudyOptions = DEFAULT_OPTIONS,
 ) -> Sweep:
-    """Run the same `chips` at every combination of `values` and `corners`.
+    """Map the yield: run the same `chips` at every combination of `values` and `corners`.
 
     Parameters
     ----------
@@ -155,6 +155,17 @@ def sweep(
         From a design's key to its values: ``{"gain": [2, 5], "offset_sigma": "1mV:10mV:4:log"}``.
     corners : mapping
         From a name to the values that it sets together: ``{"hot": {"temperature": 125}, "typical": {}}``.
+
+    Returns
+    -------
+    Sweep
+        One of its `points` for each combination.
+
+    Examples
+    --------
+    >>> grid = hv.sweep(hv.load("circuits/yield.toml"), {"resistor_sigma": "1%,30%"}, chips=50)
+    >>> len(grid.points)
+    2
     """
     design, chips = Design.of(design), chip_count(chips)
     if target is not None:

@@ -88,7 +88,18 @@ def transfer_curve(
     hysteresis: bool = True,
     seed: int = 0,
 ) -> TransferCurve:
-    """Convert inputs spread evenly over every code."""
+    """Measure a converter's transfer curve, on inputs spread evenly over every code.
+
+    Returns
+    -------
+    TransferCurve
+        The `codes` against the `inputs` in LSB, and with `hysteresis` also `rising` and `falling`.
+
+    Examples
+    --------
+    >>> hv.transfer_curve(hv.ADC(bits=2), "ode", hysteresis=False).codes
+    array([0, 1, 2, 3])
+    """
     design = Design.of(converter)
     adc = design.problem
     if not isinstance(adc, ADC):

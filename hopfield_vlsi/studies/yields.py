@@ -126,7 +126,20 @@ def estimate_yield(
     target: float | None = None,
     options: StudyOptions = DEFAULT_OPTIONS,
 ) -> Yield:
-    """Run chips 0 to ``chips - 1``, then `replay` some in ngspice: by default a few, if that is quick."""
+    """Estimate the share of chips that work, under the mismatch and faults of a design's hardware.
+
+    Run chips 0 to ``chips - 1``, then `replay` some in ngspice: by default a few, if that is quick.
+
+    Returns
+    -------
+    Yield
+        The `estimate`, with its `share` and `interval`.
+
+    Examples
+    --------
+    >>> hv.estimate_yield(hv.load("circuits/yield.toml"), chips=100, replay=0).estimate.share > 0.5
+    True
+    """
     design, chips = Design.of(design), chip_count(chips)
     if target is not None:
         check_target(target)

@@ -66,6 +66,14 @@ class LinearProgram(Posed):
         None or infinity is no bound. By default every variable is at least 0.
     duration : float, optional
         Length of the run, in units of `tau`. By default long enough for ideal parts to decide.
+    tau : float
+        The neurons' time constant, seconds.
+
+    Examples
+    --------
+    >>> program = hv.LinearProgram([3, 2], a_ub=[[1, 1]], b_ub=[4], maximize=True, duration=1000)
+    >>> round(hv.solve(program, "ode").best.objective, 2)
+    12.0
     """
 
     key_facts = ("objective",)

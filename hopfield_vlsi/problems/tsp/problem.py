@@ -37,7 +37,13 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # A terminal would obey these.
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tour(Answer):
-    """The cities in the order visited, counted from 0 and starting there, and the round trip's length."""
+    """The cities in the order visited, counted from 0 and starting there, and the round trip's length.
+
+    Examples
+    --------
+    >>> hv.TSP([[0, 0], [3, 0], [3, 4]]).decode(np.eye(3).ravel())
+    Tour(valid=True, cost=12.0, reason=None, tour=(0, 1, 2), length=12.0)
+    """
 
     tour: tuple[int, ...] | None = None
     length: float | None = None
@@ -64,6 +70,12 @@ class TSP(Posed):
         The shortest length known, to judge tours by. It has no effect on the network.
     tau : float
         The neurons' time constant, seconds.
+
+    Examples
+    --------
+    >>> rectangle = hv.TSP([[0, 0], [3, 0], [3, 4], [0, 4]])
+    >>> hv.solve(rectangle, "ode").best.length
+    14.0
     """
 
     has_one_answer = False
