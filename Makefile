@@ -3,7 +3,7 @@
 BIN := .venv/bin
 export PATH := $(PATH):$(CURDIR)/.tools/ngspice/bin
 
-.PHONY: demo test lint netlists package-check venv ngspice chromium
+.PHONY: demo test lint netlists records package-check venv ngspice chromium
 
 demo: .venv/installed ngspice
 	$(BIN)/hopfield-vlsi demo
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 
 netlists: .venv/installed
 	$(BIN)/python scripts/write_netlists.py
+
+records: .venv/installed ngspice
+	$(BIN)/python -m scripts.record_results
 
 package-check: .venv/installed ngspice
 	bash scripts/package-check.sh

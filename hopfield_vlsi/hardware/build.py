@@ -90,8 +90,8 @@ def check_given_parts(circuit: Circuit, design: Design) -> None:
 
 def changes_made(ideal: Circuit, nominal: Circuit, design: Design) -> list[str]:
     notes = []
-    if error := np.abs((nominal.conductance - ideal.conductance).data).max(initial=0):
-        share = error / np.abs(ideal.conductance.data).max()
+    error = np.abs((nominal.conductance - ideal.conductance).data).max(initial=0)
+    if (share := error and error / np.abs(ideal.conductance.data).max()) > 1e-12:
         notes.append(f"the hardware moves synapses by up to {100 * share:.3g}% of the strongest")
     if dropped := ideal.conductance.nnz - nominal.conductance.nnz:
         notes.append(f"{dropped} of {ideal.conductance.nnz} synapses are too weak to build and are left out")
