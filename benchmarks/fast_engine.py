@@ -19,9 +19,10 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from threadpoolctl import threadpool_limits
 
-from hopfield_vlsi.batch import engine
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.hardware.build import build
+from hopfield_vlsi.chips.build import build
+from hopfield_vlsi.engines.calls import simulate
+from hopfield_vlsi.engines.fast import Fast
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.hardware.presets import PRESETS
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
@@ -60,7 +61,7 @@ def seconds_each(run, count):
 
 
 def ours(design, count):
-    return seconds_each(lambda: engine.run_chips(design, range(count)), count)
+    return seconds_each(lambda: Fast().run_chips(design, range(count)), count)
 
 
 class Chips:
@@ -73,11 +74,11 @@ class Chips:
         self.nominal = [part.astype(np.float32) for part in self.rates(nominal)]
         # The chips on which errors are compared are the very ones that the fast engine runs.
         matrices, leaks = map(
-            np.array, zip(*(self.rates(self.build.chip(0, k)) for k in range(4)), strict=True)
+            np.array, zip(*(self.rates(self.build.sample(0, k).circuit) for k in range(4)), strict=True)
         )
         self.checked = matrices, leaks
         self.exact = np.array([self.scipy_checked(stop, 1e-11) for stop in MID_FLIGHT])
-        self.our_error = self.error(lambda stop: engine.run_chips(memory(size, stop), range(4)).outputs)
+        self.our_error = self.error(lambda stop: Fast().run_chips(memory(size, stop), range(4)).outputs)
 
     @staticmethod
     def rates(circuit):
@@ -174,13 +175,13 @@ def best_diffrax(chips):
 def ngspice(design):
     began = time.perf_counter()
     with ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(lambda chip: Bench(design, chip=chip).run_ngspice(), range(CORES)))
+        list(pool.map(lambda chip: simulate(design, "ngspice", chip=chip), range(CORES)))
     return (time.perf_counter() - began) / CORES, f"{CORES} at a time"
 
 
 def dense_salesman(design):
     """One trial by solve_ivp on the listed matrix, with the same start and noise."""
-    network, run = design.model, Bench(design).transient
+    network, run = design.model, Run(design).transient
     matrix = as_sparse(network.weights).toarray()
 
     def rate(t, u):
@@ -211,18 +212,18 @@ def speeds():
             row(f"{size} neurons", seconds, "ngspice", ngspice(memory(size)), "10,000x")
     for name, hardware in PRESETS.items():
         design = memory(32, hardware=hardware)
-        ode = seconds_each(partial(lambda design: Bench(design).run_ode(1e-5), design), 1)
+        ode = seconds_each(partial(lambda design: Run(design).integrated(1e-5), design), 1)
         row(f"32 neurons, {name}", ours(design, 1000), "ode engine", (ode, "rtol 1e-05"), "")
     design = Design(TSP(np.random.default_rng(0).random((30, 2))))
     dense = dense_salesman(design)
     for count, case in (32, "32 trials"), (1, "a lone trial"):
-        seconds = seconds_each(partial(engine.run_trials, design, range(count)), count)
+        seconds = seconds_each(partial(Fast().run_trials, design, range(count)), count)
         row(f"30-city TSP, {case}", seconds, "dense solve_ivp", dense, "20x")
 
 
 def fresh_process(chips):
     """Return the seconds and peak megabytes of a new Python that runs so many 16-neuron chips."""
-    code = f"from fast_engine import *; engine.run_chips(memory(16), range({chips}))"
+    code = f"from fast_engine import *; Fast().run_chips(memory(16), range({chips}))"
     code += "; print(Path('/proc/self/status').read_text().split('VmHWM:')[1].split()[0])"
     began = time.perf_counter()
     kilobytes = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parent)
@@ -231,7 +232,7 @@ def fresh_process(chips):
 
 def reference_bits(design, chip):
     with threadpool_limits(1):
-        return Bench(design, chip=chip).run_ode(1e-9).final_outputs > design.model.activation.midpoint
+        return Run(design, number=chip).integrated(1e-9).final_outputs > design.model.activation.midpoint
 
 
 def agreement():
@@ -248,7 +249,7 @@ def agreement():
     count = 5000 if FULL else 1000
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for name, design in cases.items():
-            bits = engine.run_chips(design, range(count)).outputs > design.model.activation.midpoint
+            bits = Fast().run_chips(design, range(count)).outputs > design.model.activation.midpoint
             expected = list(pool.map(partial(reference_bits, design), range(count), chunksize=25))
             same, answers = (bits == expected).all(axis=1).sum(), len(np.unique(expected, axis=0))
             print(f"| Final bits, {name} | {same} of {count} as solve_ivp, on {answers} answers | 99.9% |")

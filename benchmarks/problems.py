@@ -13,7 +13,7 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 from scipy import sparse
 
-from hopfield_vlsi.batch.engine import run_trials
+from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.solve import Solution, solve
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.edges import read_graph, read_qubo
@@ -45,7 +45,7 @@ def optima(path):
 def timed_chance(problem):
     """Return the chance of the optimum, and the seconds of one core that 99% success takes to simulate."""
     design, start = Design(problem), time.process_time()
-    outcomes = run_trials(design, range(TRIALS), 0, threads=1)
+    outcomes = Fast().run_trials(design, range(TRIALS), 0, threads=1)
     seconds = (time.process_time() - start) / TRIALS
     chance = chance_of_optimum(Solution(design, problem, "fast", 0, outcomes))
     return chance, seconds * runs_to_success(chance.chance)

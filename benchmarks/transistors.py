@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from hopfield_vlsi.batch.engine import run_chips
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.fast import Fast
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.spice import runner
@@ -52,19 +52,19 @@ def accuracy_row(label, designs):
 def speed_row(label, design):
     one_cue = design.problem.with_cue(design.problem.cue)
     design = replace(design, subject=one_cue, hardware=replace(design.hardware, **HARSH))
-    run_chips(design, range(1), threads=1)
+    Fast().run_chips(design, range(1), threads=1)
     start = cpu()
-    ends = run_chips(design, range(CHIPS), threads=1)
+    ends = Fast().run_chips(design, range(CHIPS), threads=1)
     ours = (cpu() - start) / CHIPS
     right = design.problem.accepts(ends.outputs, None, 0.0) & ends.settled
     chosen = np.concatenate([np.flatnonzero(each)[: REPLAYS // 2] for each in (right, ~right)])
     theirs, agreed = [], 0
     for chip in chosen:
-        bench = Bench(design, chip=int(chip))
-        deck, start = bench.netlist.text, cpu()
-        plot = runner.run(deck, bench.stop)
+        run = Run(design, number=int(chip))
+        deck, start = run.netlist.text, cpu()
+        plot = runner.run(deck, run.stop)
         theirs.append(cpu() - start)
-        outputs = bench.build.scales.outputs(bench.netlist.waveforms(plot).final_outputs)
+        outputs = run.chip.scales.outputs(run.netlist.waveforms(plot).final_outputs)
         agreed += np.array_equal(outputs > 0, ends.outputs[chip] > 0)
     print(
         f"| {label} | {right.mean():.1%} | {si(ours, 's')} | {si(np.median(theirs), 's')} "

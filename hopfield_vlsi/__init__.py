@@ -7,13 +7,15 @@ lazy from .auditing.extraction import Extraction as Extraction
 lazy from .auditing.extraction import extract as extract
 lazy from .auditing.result import Audit as Audit
 lazy from .auditing.tolerances import Tolerances as Tolerances
+lazy from .chips.build import build as build
+lazy from .chips.chip import Chip as Chip
 lazy from .devices.characterize import characterize as characterize
 lazy from .devices.model import NeuronModel as NeuronModel
-lazy from .engines.bench import netlist as netlist
+lazy from .engines.calls import netlist as netlist
+lazy from .engines.calls import run_trials as run_trials
+lazy from .engines.calls import simulate as simulate
 lazy from .engines.compare import Comparison as Comparison
 lazy from .engines.compare import compare as compare
-lazy from .engines.run import run_trials as run_trials
-lazy from .engines.run import simulate as simulate
 lazy from .engines.solve import Solution as Solution
 lazy from .engines.solve import solve as solve
 lazy from .errors import HopfieldError as HopfieldError
@@ -38,7 +40,6 @@ lazy from .files.saving import save as save
 lazy from .files.tables import read_matrix as read_matrix
 lazy from .files.tables import read_table as read_table
 lazy from .files.tables import read_vector as read_vector
-lazy from .hardware.build import build as build
 lazy from .hardware.presets import PRESETS as PRESETS
 lazy from .hardware.synthesis import synthesize as synthesize
 lazy from .model.activation import Population as Population

@@ -41,6 +41,14 @@ class UnsupportedError(InputError):
     """
 
 
+class DivergedError(InputError):
+    """A run grew without bound."""
+
+
+class MissingNodeError(LookupError):
+    """A run lacks a node. Whose fault that is depends on who wrote the deck."""
+
+
 class SimulatorError(HopfieldError, RuntimeError):
     """ngspice is missing, or a simulation did not run to its end.
 

@@ -16,11 +16,11 @@ from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.auditing.rows import Term
 from hopfield_vlsi.auditing.scaling import Scaling, amplifier_swing
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.devices.build import MeasuredBuild
+from hopfield_vlsi.chips.chip import Chip
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.finding import Finding, high_or_low
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.verification.finding import Finding, high_or_low
 
 _SCATTER_MARGIN = 6
 
@@ -39,7 +39,7 @@ class AmplifierCheck:
 
     found: Extraction
     design: Circuit
-    measured: MeasuredBuild | None
+    measured: Chip | None
     scaling: Scaling
     judge: Judge
     tolerances: Tolerances
@@ -74,12 +74,12 @@ class AmplifierCheck:
         complaints |= _outliers(inverters, max(min(leeway, tolerances.curve), tolerances.most))[0]
         return complaints, shared
 
-    def _against_model(self, measured: MeasuredBuild) -> dict[Output, str]:
+    def _against_model(self, measured: Chip) -> dict[Output, str]:
         """Of a neuron's outputs that miss the model, the one nearest its input is named."""
         shares = departures(self.found, measured, self.design)
         wrong = sorted((o for o in shares if shares[o] > self.tolerances.curve), key=lambda o: not o.parent)
         first = {output.neuron: output for output in wrong}.values()
-        return {o: f"is {shares[o]:.1%} of its swing from {measured.model.name}" for o in first}
+        return {o: f"is {shares[o]:.1%} of its swing from {measured.amplifier}" for o in first}
 
     def _curve_errors(self, output: Output, curve: TransferCurve) -> dict[str, _Error]:
         design, scaling, allowed = self.design, self.scaling, self.tolerances.parts

@@ -14,11 +14,10 @@ from hopfield_vlsi.auditing.nodes import Nodes
 from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.transient import check_transient
-from hopfield_vlsi.devices.build import MeasuredBuild
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Design, Designed
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.workers import takes_timeout
 
@@ -27,7 +26,7 @@ _DYNAMIC_EFFECTS = ("amplifier_bandwidth", "slew_rate", "inverter_delay")
 
 @takes_timeout
 def audit(
-    design: Design | Subject,
+    design: Designed,
     netlist: str | Path,
     nodes: Nodes = None,
     *,
@@ -66,15 +65,15 @@ def audit(
     >>> hv.audit(hv.load("circuits/drawn.toml"), "circuits/drawn.cir", nodes="sum{i}").verdict
     'pass'
     """
-    bench, tolerances = Bench(Design.of(design), seed, chip), tolerances or Tolerances()
-    build = bench.build
+    run, tolerances = Run.of(design, seed, chip), tolerances or Tolerances()
+    build = run.chip
     nominal = _at_rest(build.nominal, build.transient)
     found = extract_like(nominal, Path(netlist), nodes, tolerances, build.transient.noise is not None)
     circuits = [nominal]
-    if bench.circuit is not build.nominal:
-        circuits.append(_at_rest(bench.circuit, build.transient))
-    measured = build if isinstance(build, MeasuredBuild) else None
-    free_scale = not measured and not isinstance(bench.design.model, Circuit)
+    if run.chip.circuit is not build.nominal:
+        circuits.append(_at_rest(run.chip.circuit, build.transient))
+    measured = None if build.amplifier.exact else build
+    free_scale = not measured and not isinstance(run.design.model, Circuit)
     candidates = product(circuits, _conventions(found, nominal))
     best = _closest(
         Comparison(found, circuit, free_scale, convention, tolerances, measured)
@@ -86,11 +85,11 @@ def audit(
     scales = (
         Scales(ours.volts * theirs.volts, amperes, ours.output_volts * theirs.swing) if free_scale else None
     )
-    notes = [*found.notes, *_notes(best, bench.design)]
+    notes = [*found.notes, *_notes(best, run.design)]
     if best.design is not nominal:
         notes.append(f"compared with chip {chip} of seed {seed}")
     transient = check_transient(found, best.design, tolerances, seed)
-    return Audit(bench.design, best, transient, scales, notes, seed, chip)
+    return Audit(run.design, best, transient, scales, notes, seed, chip)
 
 
 def _at_rest(circuit: Circuit, run: Transient) -> Circuit:

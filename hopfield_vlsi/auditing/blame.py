@@ -10,8 +10,8 @@ from quantiphy import Quantity
 
 from hopfield_vlsi.auditing.rows import Term, parts_of, total
 from hopfield_vlsi.auditing.tolerances import Tolerances, rounding
+from hopfield_vlsi.model.finding import Finding, high_or_low
 from hopfield_vlsi.spice.listing import Element
-from hopfield_vlsi.verification.finding import Finding, high_or_low
 
 _UNITS = {"r": "Ohm", "c": "F", "i": "A"}
 _COMMON_VALUES = 8

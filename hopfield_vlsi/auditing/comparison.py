@@ -14,10 +14,10 @@ from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.rows import Row, Term, parts_of, total
 from hopfield_vlsi.auditing.scaling import Scaling, Totals, decay, infer
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.devices.build import MeasuredBuild
+from hopfield_vlsi.chips.chip import Chip
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.verification.finding import Finding
+from hopfield_vlsi.model.finding import Finding
 
 _NEGLIGIBLE = 1e-5
 """A conductance below this share of its row's is as good as none."""
@@ -49,7 +49,7 @@ class Comparison:
     free_scale: bool
     convention: Convention
     tolerances: Tolerances
-    measured: MeasuredBuild | None
+    measured: Chip | None
 
     @cached_property
     def scaling(self) -> Scaling:

@@ -4,14 +4,17 @@ import numpy as np
 
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.outputs import Output
-from hopfield_vlsi.devices.build import MeasuredBuild
+from hopfield_vlsi.chips.chip import Chip
+from hopfield_vlsi.devices.amplifier import Measured
 from hopfield_vlsi.devices.model import HEAVIEST_LOAD
 from hopfield_vlsi.model.circuit import Circuit
 
 
-def departures(found: Extraction, build: MeasuredBuild, chip: Circuit) -> dict[Output, float]:
+def departures(found: Extraction, chip: Chip, circuit: Circuit) -> dict[Output, float]:
     """The share of the swing by which each output misses the model, under the load that it really has."""
-    wiring, sweep, model = found.wiring, found.survey.sweep, build.model
+    assert isinstance(chip.amplifier, Measured)
+    stage = chip.amplifier.stage
+    wiring, sweep, model = found.wiring, found.survey.sweep, stage.neuron
     u = sweep.volts(wiring.state)
     places = {o: (o.neuron or 0, int(o.sign < 0)) for o in found.survey.outputs.values() if o.curve}
     siemens, fed = np.zeros((wiring.size, 2)), np.zeros((*u.shape, 2))
@@ -19,9 +22,9 @@ def departures(found: Extraction, build: MeasuredBuild, chip: Circuit) -> dict[O
         for i, load in wiring.synapses_on(output.node).items():
             siemens[j, side] += load
             fed[:, j, side] += load * u[:, i]
-    control = build.transient.control(build.transient.knots[-1])
-    boost = 1.0 if build.boost is None else build.boost * chip.activation.gain_factor(control)
-    x = np.clip(build.threshold + boost * (u + chip.offset), *model.inputs[[0, -1]])
+    control = chip.transient.control(chip.transient.knots[-1])
+    boost = 1.0 if stage.boost is None else stage.boost * circuit.activation.gain_factor(control)
+    x = np.clip(stage.threshold + boost * (u + circuit.offset), *model.inputs[[0, -1]])
     # A shorted synapse is a fault of its own, and takes the neuron beyond its model.
     modelled = siemens.max(axis=1) * model.load <= HEAVIEST_LOAD
     expected = model.rest(x, siemens * modelled[:, None], fed * modelled[:, None])

@@ -13,10 +13,10 @@ from hopfield_vlsi.auditing.transient import TransientCheck
 from hopfield_vlsi.engines.sections import chip_facts
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.finding import Finding, Verdict, findings_tables, headline, suspects
 from hopfield_vlsi.model.units import rough_percent, si, span
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
-from hopfield_vlsi.verification.finding import Finding, Verdict, findings_tables, headline, suspects
 lazy from hopfield_vlsi.engines.conductances import side_by_side
 
 _UNSEEN_LAG = 1e-3  # time constants

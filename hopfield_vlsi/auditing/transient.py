@@ -14,10 +14,10 @@ from hopfield_vlsi.auditing.probing import Waveforms
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.finding import Finding
 from hopfield_vlsi.model.units import si
-from hopfield_vlsi.verification.finding import Finding
-from hopfield_vlsi.verification.local import CURRENT_LIMIT
-from hopfield_vlsi.verification.steps import Steps
+from hopfield_vlsi.spice.steps import Steps
+from hopfield_vlsi.verification.kcl import RESIDUAL_LIMIT
 
 _TIME_CONSTANTS = 60
 _AMPLITUDE = 4  # in the sweep's units, which takes a tanh to 98% of its swing
@@ -55,7 +55,7 @@ def check_transient(
         residuals = np.abs(steps.slope(charge) - steps.mean(inflow)).max(axis=0)
         for i, amperes, peak in zip(rows, residuals, peaks.max(axis=0), strict=True):
             # A transistor's input current is in no list, and is held to the tolerance of its curve.
-            share = tolerances.curve if found.wiring.loads(found.wiring.summing[i]) else CURRENT_LIMIT
+            share = tolerances.curve if found.wiring.loads(found.wiring.summing[i]) else RESIDUAL_LIMIT
             limit = share * peak + _inner_currents(waves, steps, i)
             findings += [_blame(found, i, amperes)] if amperes > limit and i not in found.wiring.held else []
             visible += _visible_faults(found, design, waves, steps, i, limit)

@@ -12,9 +12,9 @@ from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wires import ohms
 from hopfield_vlsi.auditing.wiring import Wiring
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.finding import Finding
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.spice.branches import Branch
-from hopfield_vlsi.verification.finding import Finding
 
 _SHORTED = 1e3
 """A synapse this many times stronger than the median one is a fault of its own, and no load on a wire."""

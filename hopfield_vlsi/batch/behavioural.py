@@ -22,7 +22,7 @@ from hopfield_vlsi.batch.synapses import (
     scratch_rows,
     structured,
 )
-from hopfield_vlsi.hardware.variation import NEURON_DRAWS, places, tolerances
+from hopfield_vlsi.hardware.variation import NEURON_PARTS, places, sigmas_of
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
@@ -30,7 +30,7 @@ from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.weights import StructuredWeights, Weights, as_sparse, synapse_count
 
 _LISTED_NEURONS = 64  # up to here, structure saves nothing
-_NO_SPREAD = tolerances(Hardware(), 0.0, 0)
+_NO_SPREAD = sigmas_of(Hardware(), 0.0, 0)
 
 
 def network_system(network: Network) -> System:
@@ -59,7 +59,7 @@ def circuit_system(circuit: Circuit, varied: Hardware | None = None, seed: int =
         synapses._replace(inputs=3 * width) if wired else synapses,
         wires.ladders_of(circuit, rows, sources, width) if wired else wires.NO_LADDERS,
         varied is not None,
-        tolerances(varied, np.abs(siemens).max(initial=0), seed) if varied else _NO_SPREAD,
+        sigmas_of(varied, np.abs(siemens).max(initial=0), seed) if varied else _NO_SPREAD,
     )
     swing, reach = np.full(size, circuit.swing), 1 / circuit.gain
     amplifiers = max(stages.amplifier, stages.inverter)
@@ -138,7 +138,7 @@ def _chip(parts: Parts, matrix: Array | None, rows: int) -> Chip:
         matrix = _wired_matrix(parts) if synapses.layout == WIRED else siemens
     return Chip(
         neurons=zeros(GUESS + 1, width),
-        draws=zeros(NEURON_DRAWS, width),
+        draws=zeros(NEURON_PARTS, width),
         siemens=siemens,
         matrix=matrix,
         scratch=wires.scratch_for(parts.ladders),

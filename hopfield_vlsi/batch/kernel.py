@@ -41,7 +41,7 @@ class Parts(NamedTuple):
     synapses: Synapses
     ladders: wires.Ladders
     varied: bool
-    tolerances: variation.Tolerances
+    sigmas: variation.Sigmas
 
 
 class Chip(NamedTuple):
@@ -139,22 +139,20 @@ def make(parts: Parts, chip: Chip, number: int) -> None:
     """Draw the chip of that number."""
     stages, synapses = parts.stages, parts.synapses
     nominal, own, draws = lanes(parts.neurons), lanes(chip.neurons), lanes(chip.draws)
-    variation.draw_neurons(parts.tolerances, number, chip.draws)
+    variation.draw_neurons(parts.sigmas, number, parts.neurons, chip.draws)
     if parts.varied:
-        variation.draw_synapses(parts.tolerances, number, synapses.places, synapses.nominal, chip.siemens)
+        variation.draw_synapses(parts.sigmas, number, synapses.places, synapses.nominal, chip.siemens)
         row_loads(synapses, chip.siemens, chip.neurons[LOAD])
         if synapses.layout == WIRED:
             wires.reduce(parts.ladders, chip.siemens, chip.scratch, chip.matrix)
     for i in range(own.shape[1]):
-        own[LEAK, i] = nominal[LEAK, i] / draws[variation.LEAK, i]
-        own[INPUT_OFFSET, i] = nominal[INPUT_OFFSET, i] + draws[variation.OFFSET, i]
-        own[STEADY_BIAS, i] = nominal[STEADY_BIAS, i] * draws[variation.BIAS, i]
+        own[LEAK, i], own[INPUT_OFFSET, i] = draws[variation.LEAK, i], draws[variation.OFFSET, i]
+        own[STEADY_BIAS, i], farads = draws[variation.BIAS, i], draws[variation.CAPACITOR, i]
         load = own[LOAD, i] if parts.varied else nominal[LOAD, i]
-        farads = nominal[CAPACITANCE, i] * draws[variation.CAPACITOR, i]
         loading = 0 if stages.integrating else 1
         drain, nominal_drain = own[LEAK, i] + loading * load, nominal[LEAK, i] + loading * nominal[LOAD, i]
         pace = greater((drain + _NO_DRAIN) / (nominal_drain + _NO_DRAIN), 1 / _MOST_SLOWNESS)
-        own[SLOWNESS, i] = draws[variation.CAPACITOR, i] / pace
+        own[SLOWNESS, i] = farads / nominal[CAPACITANCE, i] / pace
         own[SHARE, i] = farads / (farads + stages.shunt)
         if not stages.integrating:
             farads += stages.shunt

@@ -30,8 +30,8 @@ njit: Any = numba.njit
 intrinsic: Any = extending.intrinsic
 
 # Kernels allocate nothing, so they do without reference counts, which would cost more than their arithmetic.
-kernel = compiled(error_model="numpy", _nrt=False)
-inlined = njit(
+kernel: Any = compiled(error_model="numpy", _nrt=False)
+inlined: Any = njit(
     forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )
 

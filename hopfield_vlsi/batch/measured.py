@@ -26,8 +26,8 @@ from hopfield_vlsi.batch.lanes import (
 from hopfield_vlsi.batch.runs import System, Turn
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import Synapses, best_layout, laid_out, multiply, row_loads
-from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.devices.model import OVERHANG
+from hopfield_vlsi.devices.stage import Stage
 from hopfield_vlsi.devices.system import RESET_ROUNDS
 from hopfield_vlsi.hardware import variation
 from hopfield_vlsi.model.arrays import Array
@@ -50,7 +50,7 @@ class _Parts(NamedTuple):
     neurons: Array
     rows: Synapses
     columns: Synapses
-    tolerances: variation.Tolerances
+    sigmas: variation.Sigmas
     threshold: float
     loading: float
     size: int
@@ -60,7 +60,6 @@ class _Chip(NamedTuple):
     """The chip being run. `loads`, `fed` and `outputs` have two planes; the last two, and `sums`, one row."""
 
     neurons: Array
-    draws: Array
     rows: Array
     columns: Array
     loads: Array
@@ -71,14 +70,14 @@ class _Chip(NamedTuple):
     work: Array
 
 
-def measured_system(build: MeasuredBuild, circuit: Circuit, varied: Hardware | None, seed: int) -> System:
+def measured_system(stage: Stage, circuit: Circuit, varied: Hardware | None, seed: int) -> System:
     """With `varied`, each run is on a chip of its own, drawn from `circuit` with those tolerances."""
     entries, size, width = circuit.conductance.tocoo(), circuit.size, width_of(circuit.size)
     sources, siemens = entries.col + width * (entries.data < 0), np.abs(entries.data)
     places, order = variation.places(entries.row, entries.col, size), np.argsort(sources, kind="stable")
     layout = best_layout((size, 2 * width), entries.nnz, shared=False)
-    boost = np.ones(size) if build.boost is None else build.boost
-    ramped = circuit.activation.scheduled & (build.boost is not None)
+    boost = np.ones(size) if stage.boost is None else stage.boost
+    ramped = circuit.activation.scheduled & (stage.boost is not None)
     leak = 1 / circuit.leak_resistance
     parts = _Parts(
         padded(
@@ -88,13 +87,13 @@ def measured_system(build: MeasuredBuild, circuit: Circuit, varied: Hardware | N
         laid_out(
             layout, (2 * width, width), *(each[order] for each in (sources, entries.row, siemens, places))
         ),
-        variation.tolerances(varied or Hardware(), siemens.max(initial=0), seed),
-        build.threshold,
-        float(build.boost is None),
+        variation.sigmas_of(varied or Hardware(), siemens.max(initial=0), seed),
+        stage.threshold,
+        float(stage.boost is None),
         size,
     )
     swing = np.full(size, circuit.swing)
-    worker = partial(_worker, parts, _table_of(build.model))
+    worker = partial(_worker, parts, _table_of(stage.neuron))
     return System(circuit, np.array([1 / circuit.gain, swing, swing]), worker, slack=_SLACK)
 
 
@@ -103,7 +102,6 @@ def _worker(parts: _Parts, table: tables.Table, runs: int) -> Turn:
     width = width_of(parts.size)
     chip = _Chip(
         neurons=zeros(_TOTAL_FARADS + 1, width),
-        draws=zeros(variation.NEURON_DRAWS, width),
         rows=zeros(len(parts.rows.nominal)),
         columns=zeros(len(parts.columns.nominal)),
         loads=zeros(2 * width),
@@ -138,19 +136,17 @@ def _turn(parts: _Parts, table: tables.Table, chip: _Chip, rules: Rules, job: Jo
 @inlined
 def _make(parts: _Parts, chip: _Chip, number: int, offsets: Array) -> None:
     """Draw a chip. Its _LEAK is that of every resistor on the node."""
-    nominal, own, draws = parts.neurons, chip.neurons, chip.draws
-    variation.draw_neurons(parts.tolerances, number, draws)
-    variation.draw_synapses(parts.tolerances, number, parts.rows.places, parts.rows.nominal, chip.rows)
-    variation.draw_synapses(
-        parts.tolerances, number, parts.columns.places, parts.columns.nominal, chip.columns
-    )
+    own = chip.neurons
+    variation.draw_neurons(parts.sigmas, number, parts.neurons, own[: variation.NEURON_PARTS])
+    variation.draw_synapses(parts.sigmas, number, parts.rows.places, parts.rows.nominal, chip.rows)
+    variation.draw_synapses(parts.sigmas, number, parts.columns.places, parts.columns.nominal, chip.columns)
     row_loads(parts.rows, chip.rows, chip.sums[0])
     row_loads(parts.columns, chip.columns, chip.loads)
+    for i in range(parts.size, own.shape[1]):
+        own[_OFFSET, i] = 0.0  # the padding is no neuron
     for i in range(parts.size):
-        own[_LEAK, i] = nominal[_LEAK, i] / draws[variation.LEAK, i] + chip.sums[0, i]
-        own[_FARADS, i] = nominal[_FARADS, i] * draws[variation.CAPACITOR, i]
-        own[_STEADY_BIAS, i] = nominal[_STEADY_BIAS, i] * draws[variation.BIAS, i]
-        offsets[i] = own[_OFFSET, i] = nominal[_OFFSET, i] + draws[variation.OFFSET, i]
+        own[_LEAK, i] += chip.sums[0, i]
+        offsets[i] = own[_OFFSET, i]
         chip.outputs[0, i] = chip.outputs[0, len(offsets) + i] = 0.0  # no guess is left from the last run
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
-from threading import Event
 
 import numpy as np
 
@@ -17,14 +16,13 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.saddles import Loop
-from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, swing_of
+from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, STOP_MARGIN, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.workers import Workers
+from hopfield_vlsi.model.workers import Workers, stop_if_abandoned
 
 RTOL = 4e-5
 WAVEFORM_RTOL = 1e-6
-STOP_MARGIN = 1.2
 _SPACING = 5.0  # time constants between checks for rest
 _SAMPLES = 64  # of each run's history, from which its settling time is read
 _WAVEFORM_VALUES = 2_000_000
@@ -76,21 +74,18 @@ def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
     count, size = len(runs.numbers), system.model.size
     threads = whole("threads", threads, least=1) if threads is not None else cores()
     outcomes = Outcomes(np.empty((count, size)), np.empty(count, np.int8), np.empty(count))
-    rules, cancelled = _rules(system, runs.transient, RTOL), Event()
+    rules = _rules(system, runs.transient, RTOL)
     length = _chunk_length(system, rules, runs, threads)
 
     def work(first: int) -> None:
         chunk = slice(first, first + length)
-        job, _ = _run(system, rules, replace(runs, numbers=runs.numbers[chunk]), _SAMPLES, cancelled)
+        job, _ = _run(system, rules, replace(runs, numbers=runs.numbers[chunk]), _SAMPLES)
         outcomes.outputs[chunk] = job.outputs[:, :size]
         outcomes.status[chunk], outcomes.time[chunk] = job.status, job.time
 
     firsts = range(0, count, length)
     with Workers(threads=threads) as pool:
-        try:
-            list((pool.map if threads > 1 and len(firsts) > 1 else map)(work, firsts))
-        finally:
-            cancelled.set()
+        list((pool.map if threads > 1 and len(firsts) > 1 else map)(work, firsts))
     return outcomes
 
 
@@ -134,16 +129,14 @@ def _job(runs: Runs, size: int) -> Job:
     )
 
 
-def _run(
-    system: System, rules: Rules, runs: Runs, samples: int, cancelled: Event | None = None
-) -> tuple[Job, Desk]:
+def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, Desk]:
     run, size, rows = runs.transient, system.model.size, min(system.rows, len(runs.numbers))
     job, turn = _job(runs, size), system.worker(rows)
 
     def complete(rules: Rules, job: Job) -> Desk:
         desks, job.taken[0] = empty_desks(rows, rules, samples), 0
-        while not (cancelled and cancelled.is_set()) and turn(rules, job, desks):
-            pass
+        while turn(rules, job, desks):
+            stop_if_abandoned()
         return desks
 
     if _noise_lasts(run) and run.stop is None:

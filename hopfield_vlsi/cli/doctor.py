@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import PackageNotFoundError, version
 
 from hopfield_vlsi.cli.shared import Json
-from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.files.results import to_json
 from hopfield_vlsi.model.network import Network

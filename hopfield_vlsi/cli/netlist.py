@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.shared import DesignPath, Json, Output, Seed, check_outputs
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.output import write_text
@@ -38,13 +38,13 @@ def netlist(
         Which chip, where the hardware has mismatch or faults. By default the deck is chip 0's, and the
         parts are listed and counted at their nominal values.
     """
-    bench = Bench(load(design), seed, chip or 0)
+    run = Run(load(design), seed, chip or 0)
     path = output or Path(design.stem + ".cir")
     printed = str(path) == "-"
     if printed and json:
         raise InputError("-o - and --json both take standard output; name a file to write")
     check_outputs(None if printed else path, parts)
-    made = bench.nominally_listed if chip is None else bench.netlist
+    made = run.nominally_listed if chip is None else run.netlist
     deck = made.subcircuit() if subckt else made.text
     if parts:
         save_parts(parts, made.parts())
@@ -52,8 +52,8 @@ def netlist(
         print(deck, end="")
         return
     write_text(path, deck)
-    counts, build = made.part_count(), bench.build
+    counts, build = made.part_count(), run.chip
     summary = {"path": str(path), "parts": counts, "scales": build.scales.summary(), "notes": build.notes}
-    nominal = bool(parts) and chip is None and bench.circuit is not build.nominal
+    nominal = bool(parts) and chip is None and run.chip.circuit is not build.nominal
     also = Section(notes=[f"{parts} has the nominal values; --chip 0 lists the deck's own"] * nominal)
     Output(json=json).emit(made, seed, summary, also, title=f"Wrote {path}")

@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.app import COMMAND_LINE
-from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
+from hopfield_vlsi.engines.registry import ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import check_writable
 from hopfield_vlsi.files.results import to_json
+from hopfield_vlsi.model.finding import EXIT_STATUS
 from hopfield_vlsi.pages.page import Section
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.pages.terminal import show
-from hopfield_vlsi.verification.finding import EXIT_STATUS
 lazy from hopfield_vlsi.report.writing import save_figure, write_report
 
 DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
@@ -23,7 +23,7 @@ Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")
 Seed = Annotated[int, Parameter(help="Seed of everything random.")]
 Chip = Annotated[int, Parameter(help="Which chip, where the hardware has mismatch or faults.")]
 Trials = Annotated[int, Parameter(help="Runs, each from its own random start.")]
-Engine = Annotated[str, Parameter(help=f"One of {', '.join(CIRCUIT_ENGINES + DIGITAL_ENGINES)}.")]
+Engine = Annotated[str, Parameter(help=f"One of {', '.join(ENGINES)}.")]
 CircuitEngine = Annotated[
     Literal["ode", "fast", "ngspice"], Parameter(help="SciPy, the batched engine, or ngspice on the netlist.")
 ]

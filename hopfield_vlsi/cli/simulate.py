@@ -16,7 +16,8 @@ from hopfield_vlsi.cli.shared import (
     Seed,
     check_suffix,
 )
-from hopfield_vlsi.engines import run
+from hopfield_vlsi.engines import calls
+from hopfield_vlsi.engines.registry import ENGINES, chosen, handover
 from hopfield_vlsi.engines.sections import chip_facts
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
@@ -36,9 +37,15 @@ class Simulation(Result):
     chip: int
     waves: Trajectory
     reading: Reading
+    notes: list[str]
 
     def summary(self) -> dict[str, Any]:
-        return {"engine": self.engine, "stop": self.waves.t[-1], **self.reading.summary()}
+        return {
+            "engine": self.engine,
+            "stop": self.waves.t[-1],
+            **self.reading.summary(),
+            "notes": self.notes,
+        }
 
     def page(self) -> Page:
         waves, name, said = self.waves, self.design.name, self.reading.describe()
@@ -75,8 +82,9 @@ def simulate(
     """
     check_suffix(waveforms, *WAVEFORM_SUFFIXES)
     loaded = load(design)
-    waves = run.simulate(loaded, engine, seed, chip)
+    waves = calls.simulate(loaded, engine, seed, chip)
     if waveforms:
         save_waveforms(waveforms, waves, seed=seed)
     reading = read(loaded.on_chip(seed, chip), waves)
-    return output.emit(Simulation(loaded, engine, seed, chip, waves, reading), seed)
+    used, notes = chosen(loaded, engine, ENGINES).name, handover(loaded, engine)
+    return output.emit(Simulation(loaded, used, seed, chip, waves, reading, notes), seed)

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 from hopfield_vlsi.cli.annealing import Optimum
 from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, check_suffix
-from hopfield_vlsi.engines.names import DIGITAL_ENGINES
-from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.calls import simulate
+from hopfield_vlsi.engines.registry import DIGITAL_ENGINES, ENGINES, named
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cities import read_tsp
@@ -56,7 +56,7 @@ def tsp(
     design = design_in(file, TSP, lambda **given: replace(read_tsp(file), **given), options, engine)
     problem = cast(TSP, design.problem)
     if trials is None:
-        trials = 1 if engine in ("ngspice", "ode") else 16 if problem.cities <= 60 else 4
+        trials = 1 if not named(engine, ENGINES).batched else 16 if problem.cities <= 60 else 4
     solution = solve(design, engine, trials, seed)
     tours = cast(list[Tour], solution.answers)
     instance = {"formulation": problem.formulation, "names": problem.names, "optimum": problem.least_cost}

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from hopfield_vlsi.devices.benches import RELTOL, TRANSIENT_OPTIONS
-from hopfield_vlsi.devices.build import MeasuredBuild
 from hopfield_vlsi.devices.cell import AMPLIFIER, RAILS, SWITCH
+from hopfield_vlsi.devices.stage import Stage
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.settling import settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
@@ -30,7 +30,7 @@ class MeasuredNetlist(Netlist):
     The usual pins of its `subcircuit` are followed by start0 .., reset and the rails.
     """
 
-    build: MeasuredBuild
+    stage: Stage
     reltol: float = RELTOL
     has_transistors = True
 
@@ -88,7 +88,7 @@ class MeasuredNetlist(Netlist):
         return f".options filetype=binary reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500"
 
     def _temperature(self) -> str:
-        return f".temp {self.build.design.hardware.temperature!r}"
+        return f".temp {self.stage.temperature!r}"
 
     def _elements(self) -> Iterator[Part]:
         yield from (*self._neurons(), *parts.synapses(self.circuit), *self._sources())
@@ -97,21 +97,21 @@ class MeasuredNetlist(Netlist):
         return [*super()._pins(), *(f"start{i}" for i in range(self.circuit.size)), "reset", *RAILS]
 
     def _neurons(self) -> Iterator[Part]:
-        circuit, build = self.circuit, self.build
+        circuit, stage = self.circuit, self.stage
         for part in _on_reference(parts.neurons(circuit, controlled=False)):
             if part.name[0] != "X":
                 yield part
                 continue
             i = int(part.name[2:])
             pins = (*part.nodes, f"start{i}", "reset", *RAILS, *[CONTROL] * self._controlled)
-            settings = {"offset": float(circuit.offset[i] + build.threshold)}
-            if build.boost is not None:
-                settings |= {"gain": float(build.boost[i]), "ramped": float(circuit.activation.scheduled[i])}
+            settings = {"offset": float(circuit.offset[i] + stage.threshold)}
+            if stage.boost is not None:
+                settings |= {"gain": float(stage.boost[i]), "ramped": float(circuit.activation.scheduled[i])}
             yield Part(part.name, pins, _NEURON, tuple(settings.items()))
 
     def _sources(self) -> Iterator[Part]:
-        yield from self.build.cell.supplies()
-        yield self.build.cell.reset(self._edge)
+        yield from self.stage.cell.supplies()
+        yield self.stage.cell.reset(self._edge)
         yield from self._starts()
         yield from _on_reference(parts.stimuli(self.circuit, self.transient))
 
@@ -120,18 +120,18 @@ class MeasuredNetlist(Netlist):
             yield Part(f"Vstart{i}", (f"start{i}", "ref"), float(volts))
 
     def _definitions(self) -> list[Entry]:
-        pins, stage = f"u out nout start reset {' '.join(RAILS)} offset=0", "Voffset inp node {offset}"
+        pins, gain = f"u out nout start reset {' '.join(RAILS)} offset=0", "Voffset inp node {offset}"
         if self._controlled:
-            threshold, (low, high) = f"({self.build.threshold:.9g})", self.build.model.inputs[[0, -1]]
+            threshold, (low, high) = f"({self.stage.threshold:.9g})", self.stage.neuron.inputs[[0, -1]]
             pins = pins.replace("offset=0", "control offset=0 gain=1 ramped=1")
             gain = "{gain}*(1+{ramped}*(v(control,ref)-1))"
             x = f"{threshold}+{gain}*(v(node,ref)+({{offset}})-{threshold})"
-            stage = f"Bgain inp ref v=max(min({x},{high:.9g}),{low:.9g})"
+            gain = f"Bgain inp ref v=max(min({x},{high:.9g}),{low:.9g})"
         neuron = [
-            *(f".subckt {_NEURON} {pins}", "Vsense u node 0", f"Xreset start node reset vss {SWITCH}", stage),
+            *(f".subckt {_NEURON} {pins}", "Vsense u node 0", f"Xreset start node reset vss {SWITCH}", gain),
             *(f"Xamp inp out nout {' '.join(RAILS)} {AMPLIFIER}", ".ends"),
         ]
-        return sections(neuron, [self.build.cell.definitions])
+        return sections(neuron, self.circuit.synapse.subcircuit.splitlines(), [self.stage.cell.definitions])
 
     def _heading(self, *more: str) -> Remark:
         return super()._heading("These voltages, and those of start<i>, are counted from the node ref.")
@@ -143,7 +143,7 @@ class MeasuredNetlist(Netlist):
         yield [Remark(".end")]
 
     def _library(self) -> list[Entry]:
-        return titled("Library: only the models, and their bins, that are in use", [self.build.cell.library])
+        return titled("Library: only the models, and their bins, that are in use", [self.stage.cell.library])
 
 
 def _on_reference(given: Iterable[Part]) -> Iterator[Part]:

@@ -14,7 +14,7 @@ from hopfield_vlsi.digital.sweeps import NOISE_BITS, THRESHOLD, sweep
 from hopfield_vlsi.digital.units import Units
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, Mask, numbers, whole
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Designed
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 
 BLOCK, VECTOR = 128, 16
@@ -135,7 +135,7 @@ class Model(ABC):
         )
 
 
-def anneal(model: Model, subject: Design | Subject, trials: int = 1, seed: int = 0) -> Outcomes:
+def anneal(model: Model, subject: Designed, trials: int = 1, seed: int = 0) -> Outcomes:
     """Run `model` on a network, a problem or a design. Trial k depends on (seed, k) alone.
 
     Every run ends at zero temperature, as the discrete network, and is settled if that stops moving.
@@ -154,7 +154,7 @@ def anneal(model: Model, subject: Design | Subject, trials: int = 1, seed: int =
     return Outcomes(units.outputs(x), status, np.full(trials, np.nan))
 
 
-def watch(model: Model, subject: Design | Subject, seed: int = 0) -> Array:
+def watch(model: Model, subject: Designed, seed: int = 0) -> Array:
     """Return trial 0's outputs after each sweep of the schedule, shape (sweeps, N)."""
     units, levels, generator = _prepare(model, subject, seed)
     block, x = model.start(units, 1, generator), np.empty((len(levels), units.size))
@@ -164,7 +164,7 @@ def watch(model: Model, subject: Design | Subject, seed: int = 0) -> Array:
     return units.outputs(x)
 
 
-def _prepare(model: Model, subject: Design | Subject, seed: int) -> tuple[Units, Array, np.random.Generator]:
+def _prepare(model: Model, subject: Designed, seed: int) -> tuple[Units, Array, np.random.Generator]:
     if not isinstance(model, Model):
         raise InputError(f"the model is {model!r:.60}; give one such as BoltzmannMachine()")
     units = Units.of(subject, model.tour_drive)

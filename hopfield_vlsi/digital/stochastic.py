@@ -15,7 +15,7 @@ from hopfield_vlsi.digital.settings import count, positive
 from hopfield_vlsi.digital.sweeps import GRADED, THRESHOLD
 from hopfield_vlsi.digital.units import Units
 from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Designed
 
 
 def _logistic_quantile(p: Array) -> Array:
@@ -103,7 +103,7 @@ class CauchyMachine(Model):
 
 
 def sample(
-    subject: Design | Subject,
+    subject: Designed,
     temperature: float,
     samples: int,
     seed: int = 0,

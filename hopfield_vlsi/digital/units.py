@@ -10,7 +10,7 @@ from hopfield_vlsi.digital import tours
 from hopfield_vlsi.digital.sweeps import Rows
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Design, Designed
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.weights import as_sparse
 from hopfield_vlsi.problems.memory import Memory
@@ -55,7 +55,7 @@ class Units:
     resting: Units | None = None
 
     @classmethod
-    def of(cls, given: Design | Subject, tour_drive: float, cued: bool = True) -> Units:
+    def of(cls, given: Designed, tour_drive: float, cued: bool = True) -> Units:
         """Translate a design; without `cued`, as if it stated no start."""
         design = Design.of(given)
         if effects := design.effects():

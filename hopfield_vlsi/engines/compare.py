@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, DIGITAL_ENGINES, ENGINES, named
 from hopfield_vlsi.engines.solve import Solution, solve
-from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Problem
@@ -71,7 +71,10 @@ class Comparison(Result):
 
 
 def compare(
-    problem: Problem | Design, engines: str | Sequence[str] = DIGITAL_ENGINES, trials: int = 16, seed: int = 0
+    problem: Problem | Design,
+    engines: str | Sequence[str] = tuple(DIGITAL_ENGINES),
+    trials: int = 16,
+    seed: int = 0,
 ) -> Comparison:
     """Solve a problem on the circuit and on each of `engines`.
 
@@ -84,8 +87,7 @@ def compare(
             "compare needs a problem, whose answers it can rank; this is a bare network or circuit"
         )
     for name in names:
-        if name not in CIRCUIT_ENGINES + DIGITAL_ENGINES:
-            raise unknown("engine", name, CIRCUIT_ENGINES + DIGITAL_ENGINES)
+        named(name, ENGINES)
     circuits = [name for name in names if name in CIRCUIT_ENGINES] or ["fast"]
     designs = dict.fromkeys(circuits, design) | {
         name: design.ideal() for name in names if name not in circuits

@@ -1,63 +1,138 @@
-"""Running a design on any engine: one run with its waveforms, or the ends of many."""
+"""One run of a design, with everything random drawn, ready for any engine."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.engines.names import CIRCUIT_ENGINES, DIGITAL_ENGINES
-from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import whole
-from hopfield_vlsi.model.design import Design, Subject
-from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
-from hopfield_vlsi.model.workers import Workers, takes_timeout
-lazy from hopfield_vlsi.batch import engine as batch
-lazy from hopfield_vlsi.digital import engines as digital
+from hopfield_vlsi.chips.build import build
+from hopfield_vlsi.chips.chip import Chip
+from hopfield_vlsi.model.arrays import Array, assign, whole
+from hopfield_vlsi.model.design import Design, Designed
+from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.reading import oscillation
+from hopfield_vlsi.model.schedule import Schedule
+from hopfield_vlsi.model.settling import STOP_MARGIN
+from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.ode.integrate import integrate
+from hopfield_vlsi.ode.poles import is_unstable
+from hopfield_vlsi.ode.system import System
+from hopfield_vlsi.ode.weights import WeightsSystem
+from hopfield_vlsi.spice.netlist import Netlist
 
-ODE_RTOL = 1e-6  # still several times more accurate than ngspice at its own tolerance
-MAX_OUTPUTS = 200_000_000
-
-
-@takes_timeout
-def simulate(
-    design: Design | Subject, engine: str = "ode", seed: int = 0, chip: int = 0, timeout: float | None = None
-) -> Trajectory:
-    """Run once on ``ode``, ``fast`` or ``ngspice``. The waveforms are in the design's own units.
-
-    `timeout` is the seconds that each ngspice run may take, as in `ngspice_timeout`.
-    """
-    bench = Bench(Design.of(design), seed, chip)
-    if engine == "ngspice":
-        return bench.run_ngspice()
-    if engine == "ode":
-        return bench.run_ode(ODE_RTOL)
-    if engine == "fast":
-        return batch.simulate(bench.design, seed, chip)
-    raise unknown("engine", engine, CIRCUIT_ENGINES)
+RTOL = 1e-6  # still several times more accurate than ngspice at its own tolerance
+_CYCLES_SHOWN = 10
+_RESTLESS_LENGTH = 25  # time constants
 
 
-def run_trials(design: Design | Subject, engine: str = "fast", trials: int = 1, seed: int = 0) -> Outcomes:
-    """Run chip 0 from `trials` starts. Trial k starts alike on every circuit engine."""
-    design, seed = Design.of(design), whole("seed", seed)
-    if whole("trials", trials, least=1) * design.model.size > MAX_OUTPUTS:
-        raise InputError(f"trials x neurons may be at most {MAX_OUTPUTS:,}; ask for fewer trials")
-    if engine not in CIRCUIT_ENGINES + DIGITAL_ENGINES:
-        raise unknown("engine", engine, CIRCUIT_ENGINES + DIGITAL_ENGINES)
-    if engine in DIGITAL_ENGINES:
-        return digital.run(engine, design, trials, seed)
-    if engine == "fast":
-        return batch.run_trials(design, range(trials), seed)
-    if engine == "ode":
-        return outcomes_of(Bench(design, seed, trial=k).run_ode(ODE_RTOL) for k in range(trials))
-    with Workers() as pool:
-        return outcomes_of(pool.map(lambda k: Bench(design, seed, trial=k).run_ngspice(), range(trials)))
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Chip `number` of `seed`, with its own cues, and the random start and noise ``number + trial``."""
 
+    design: Design
+    seed: int = 0
+    number: int = 0
+    trial: int = 0
 
-def outcomes_of(runs: Iterable[Trajectory]) -> Outcomes:
-    """Keep the ends of runs, letting each one's waveforms go."""
-    ends = [(run.v[-1].copy(), run.settling_time, run.t[-1]) for run in runs]
-    return Outcomes(
-        outputs=np.array([outputs for outputs, _, _ in ends]),
-        status=np.array([Status.UNSETTLED if at is None else Status.SETTLED for _, at, _ in ends], np.int8),
-        time=np.array([stop if at is None else at for _, at, stop in ends]),
-    )
+    def __post_init__(self) -> None:
+        for name, value in ("seed", self.seed), ("chip", self.number), ("trial", self.trial):
+            whole(name, value)
+        assign(self, design=self.design.on_chip(self.seed, self.number))
+
+    @classmethod
+    def of(cls, given: Designed, seed: int = 0, chip: int = 0) -> Run:
+        """A sampled `Chip` brings its own seed and number."""
+        if isinstance(given, Chip) and given.number is not None:
+            seed, chip = given.seed, given.number
+        return cls(Design.of(given), seed, chip)
+
+    @cached_property
+    def chip(self) -> Chip:
+        return build(self.design).sample(self.seed, self.number)
+
+    @cached_property
+    def scout(self) -> Trajectory:
+        """The run without its noise or its stop time, in volts if it needs parts."""
+        return integrate(self._quiet(stop=None), RTOL, dense=False).trajectory
+
+    @cached_property
+    def stop(self) -> float:
+        """The design's stop time, or a little past the time that a run without noise takes to rest."""
+        if self.design.transient.stop is not None:
+            return self.design.transient.stop
+        scout, scheduled = self.scout, self.design.transient.knots[-1]
+        length = STOP_MARGIN * (scout.t[-1] - scheduled)
+        if not scout.settled:  # a longer run would cost more and show nothing new
+            cycles = _CYCLES_SHOWN / (oscillation(scout) or np.inf)
+            length = min(length, max(cycles, _RESTLESS_LENGTH * self.design.model.time_constants.max()))
+        return float(f"{scheduled + length:.4g}")
+
+    @cached_property
+    def transient(self) -> Transient:
+        """The run in the design's units, without the hardware's noise."""
+        return self._drawn(self.design.transient, self._start)
+
+    @cached_property
+    def circuit_transient(self) -> Transient:
+        """The run in volts and amperes."""
+        return self._drawn(self.chip.transient, self.chip.scales.node_volts(self._start))
+
+    @property
+    def scale_notes(self) -> list[str]:
+        return self.chip.scales.describe() if isinstance(self.design.model, Network) else []
+
+    @cached_property
+    def netlist(self) -> Netlist:
+        chip, notes = self.chip, self.scale_notes
+        if self.number or self.design.hardware.effects("random"):
+            notes.append(f"chip {self.number} of seed {self.seed}")
+        return chip.amplifier.netlist(
+            chip.circuit, self.circuit_transient, self.design.name, (*notes, *chip.notes)
+        )
+
+    @property
+    def nominally_listed(self) -> Netlist:
+        """This chip's deck, with a parts list that is free of its variation and of the hardware's noise."""
+        quiet = replace(self.circuit_transient, bias=self.chip.scales.to_circuit(self.transient).bias)
+        return replace(self.netlist, listed=replace(self.netlist, circuit=self.chip.nominal, transient=quiet))
+
+    def integrated(self, rtol: float = RTOL) -> Trajectory:
+        """Solve the ODE. The waveforms are in the design's units."""
+        if not self.design.needs_parts:
+            noisy = self.design.transient.noise is not None
+            return self._solved(self._weights(self.transient) if noisy else None, rtol)
+        noisy = self.chip.transient.noise is not None
+        waves = self._solved(self.chip.system(self.circuit_transient) if noisy else None, rtol)
+        return self.chip.scales.to_design(waves)
+
+    def read_back(self, simulated: Trajectory) -> Trajectory:
+        """Put a simulator's waveforms in the design's units. They have not settled on an unstable point."""
+        if simulated.settled:
+            gain, end = self.chip.transient.gain, simulated.t[-1]
+            held = self.chip.system(Transient(simulated.u[-1], gain=gain and Schedule.constant(gain(end))))
+            if is_unstable(held, 0.0, held.start):
+                simulated = replace(simulated, settling_time=None, unstable=True)
+        return self.chip.scales.to_design(simulated)
+
+    @cached_property
+    def _start(self) -> Array:
+        number = self.number + self.trial
+        return self.design.transient.starts(self.design.model.gain, self.seed, range(number, number + 1))[0]
+
+    def _drawn(self, transient: Transient, start: Array) -> Transient:
+        transient = replace(transient, initial=start, jitter=0.0)
+        return transient.with_noise_drawn(len(start), self.seed, self.number + self.trial, self.stop)
+
+    def _solved(self, noisy: System | None, rtol: float) -> Trajectory:
+        return integrate(noisy or self._quiet(self.design.transient.stop), rtol, dense=False).trajectory
+
+    def _weights(self, transient: Transient) -> System:
+        assert isinstance(self.design.model, Network)
+        return WeightsSystem(self.design.model, transient)
+
+    def _quiet(self, stop: float | None) -> System:
+        if not self.design.needs_parts:
+            return self._weights(replace(self.design.transient, initial=self._start, stop=stop))
+        start = self.chip.scales.node_volts(self._start)
+        return self.chip.system(replace(self.chip.transient, initial=start, stop=stop))

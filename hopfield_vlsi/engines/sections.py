@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import HopfieldError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
@@ -21,15 +21,15 @@ def chip_facts(seed: int, chip: int, netlist_hash: str | None = None) -> Facts:
     return {"seed and chip": f"seed {seed}, chip {chip}", "netlist SHA-256": netlist_hash}
 
 
-def circuit_sections(bench: Bench, suspects: Sequence[Suspect] = ()) -> Iterator[Section]:
+def circuit_sections(run: Run, suspects: Sequence[Suspect] = ()) -> Iterator[Section]:
     """Yield the conductance map and the schematic of one chip, as the design calls for it."""
-    varies = bench.design.hardware.effects("random")
-    origin = f"with the mismatch of chip {bench.chip}" if varies else "as designed"
+    varies = run.design.hardware.effects("random")
+    origin = f"with the mismatch of chip {run.number}" if varies else "as designed"
     caption = f"The synapses {origin}." + " Suspect parts are marked." * bool(suspects)
-    picture = Picture(caption, lambda: conductance_figure(bench.circuit, suspects))
-    yield Section("Conductances", picture=picture, facts={"scales": "; ".join(bench.scale_notes) or None})
+    picture = Picture(caption, lambda: conductance_figure(run.chip.circuit, suspects))
+    yield Section("Conductances", picture=picture, facts={"scales": "; ".join(run.scale_notes) or None})
     named = [element for element, _, _ in suspects]
-    yield schematic_section(bench.circuit, origin, suspects, named, bench.design.neuron is not None)
+    yield schematic_section(run.chip.circuit, origin, suspects, named, run.design.neuron is not None)
 
 
 def design_sections(design: Design, seed: int) -> Iterator[Section]:
@@ -39,7 +39,7 @@ def design_sections(design: Design, seed: int) -> Iterator[Section]:
         yield Section("Circuit", notes=[f"It is drawn up to {_MOST_SYNAPSES_BUILT:,} synapses."])
         return
     try:
-        yield from list(circuit_sections(Bench(design, seed)))
+        yield from list(circuit_sections(Run(design, seed)))
     except HopfieldError as error:
         yield Section("Circuit", notes=[f"It cannot be built: {error}"])
 

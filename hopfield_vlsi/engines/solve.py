@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.engines.run import run_trials
+from hopfield_vlsi.engines.calls import run_trials
+from hopfield_vlsi.engines.registry import ENGINES, chosen
 from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import count_parts
@@ -19,6 +19,7 @@ from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.pages.page import Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
+lazy from hopfield_vlsi.chips.build import build
 
 _TILES = "simulated time to 99%", "valid trials", "simulated time per run"
 
@@ -67,7 +68,7 @@ class Solution(Result):
     def _part_count(self) -> dict[str, int]:
         """Where the parts are the weights' own, they are counted without listing the synapses."""
         if self.design.neuron or self.design.hardware.effects("fixed"):
-            return Bench(self.design).build.nominal.part_count()
+            return build(self.design).nominal.part_count()
         network = self.problem.network
         leaks, biases = np.count_nonzero(network.leak), np.count_nonzero(network.bias)
         resistors = synapse_count(network.weights) + leaks
@@ -126,4 +127,5 @@ def solve(problem: Problem | Design, engine: str = "fast", trials: int = 1, seed
     design = Design.of(problem)
     if design.problem is None:
         raise InputError("solve needs a problem; run a bare network or circuit with simulate")
-    return Solution(design, design.problem, engine, seed, run_trials(design, engine, trials, seed))
+    ends = run_trials(design, engine, trials, seed)
+    return Solution(design, design.problem, chosen(design, engine, ENGINES).name, seed, ends)

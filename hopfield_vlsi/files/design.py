@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import Field, fields, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.text import read_text
 from hopfield_vlsi.model.activation import Population
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit, Topology
+from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design, Subject
-from hopfield_vlsi.model.hardware import RESISTOR_SERIES, Hardware
+from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.problem import Problem
@@ -36,7 +36,6 @@ CIRCUIT_VECTORS = {
     "gain": "/V",
     "offset": "V",
 }
-_HARDWARE_CHOICES = {"topology": get_args(Topology), "resistor_series": RESISTOR_SERIES}
 
 
 def load(path: str | Path) -> Design:
@@ -204,6 +203,6 @@ def _hardware_value(section: Section, key: Field[Any]) -> Any:
         return None
     if "unit" in key.metadata:
         return section.quantity(key.name, key.metadata["unit"])
-    if key.name in _HARDWARE_CHOICES:
-        return section.choice(key.name, _HARDWARE_CHOICES[key.name])
+    if "choices" in key.metadata:
+        return section.choice(key.name, key.metadata["choices"])
     return section.flag(key.name) if isinstance(key.default, bool) else section.integer(key.name)

@@ -14,8 +14,8 @@ from hopfield_vlsi.files.design import CIRCUIT_VECTORS, FORMAT_VERSION, NETWORK_
 from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.output import replacing, write_text
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Amplifier, Circuit, Wires
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.circuit import AmplifierSpec, Circuit, Wires
+from hopfield_vlsi.model.design import Design, Designed
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.schedule import Schedule
@@ -25,7 +25,7 @@ from hopfield_vlsi.model.weights import Weights, as_sparse
 MAX_INLINE_NEURONS = 32
 
 
-def save(design: Design | Subject, path: str | Path) -> Path:
+def save(design: Designed, path: str | Path) -> Path:
     """Write a design as TOML, with a large matrix in a file beside it. A problem is saved as its network.
 
     Returns
@@ -57,7 +57,7 @@ def save(design: Design | Subject, path: str | Path) -> Path:
 
 
 def _check_parts(circuit: Circuit, hardware: Hardware) -> None:
-    if (circuit.amplifier, circuit.wires, circuit.topology) != (Amplifier(), Wires(), hardware.topology):
+    if (circuit.amplifier, circuit.wires, circuit.topology) != (AmplifierSpec(), Wires(), hardware.topology):
         raise UnsupportedError(
             "a design file keeps amplifiers, wires and topology under [hardware]; "
             "set them in the design's Hardware, or write this circuit as a netlist"

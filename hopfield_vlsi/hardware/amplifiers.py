@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import IDEAL_OPAMP_GAIN, Amplifier, Circuit
+from hopfield_vlsi.model.circuit import IDEAL_OPAMP_GAIN, AmplifierSpec, Circuit
 from hopfield_vlsi.model.hardware import Hardware
 
 STAND_IN_SPEED = 1e4
@@ -22,7 +22,7 @@ def with_amplifiers(circuit: Circuit, hardware: Hardware) -> Circuit:
     delay = hardware.inverter_delay
     if delay is None:
         delay = 1 / (2 * np.pi * bandwidth) if bandwidth else 0.0
-    amplifier = Amplifier(
+    amplifier = AmplifierSpec(
         bandwidth=bandwidth,
         slew_rate=hardware.slew_rate,
         rail=hardware.rail,

@@ -35,8 +35,8 @@ def nearest_preferred(ohms: Array, series: str) -> Array:
     return rounded
 
 
-def as_made(circuit: Circuit, hardware: Hardware) -> Circuit:
-    """Apply, in order: bit depth, resistor range, preferred values, then shift, temperature and drift."""
+def rounded(circuit: Circuit, hardware: Hardware) -> Circuit:
+    """Give each resistor a value that can be made: by bit depth, resistor range, then preferred values."""
     siemens = np.abs(circuit.conductance.data)
     leak = circuit.leak_resistance
     if hardware.conductance_bits and siemens.size:
@@ -51,10 +51,17 @@ def as_made(circuit: Circuit, hardware: Hardware) -> Circuit:
         with np.errstate(divide="ignore"):
             siemens = 1 / nearest_preferred(1 / siemens, hardware.resistor_series)
         leak = nearest_preferred(leak, hardware.resistor_series)
+    conductance = circuit.conductance.copy()
+    conductance.data = np.sign(conductance.data) * siemens
+    return replace(circuit, conductance=conductance, leak_resistance=leak)
+
+
+def drifted(circuit: Circuit, hardware: Hardware) -> Circuit:
+    """Move the resistors by the process's shift, by temperature and by age."""
     growth = (1 + hardware.resistor_shift) * _warming(hardware)
     conductance = circuit.conductance.copy()
-    conductance.data = np.sign(conductance.data) * siemens * _drift(hardware) / growth
-    return replace(circuit, conductance=conductance, leak_resistance=leak * growth)
+    conductance.data = conductance.data * _drift(hardware) / growth
+    return replace(circuit, conductance=conductance, leak_resistance=circuit.leak_resistance * growth)
 
 
 def _warming(hardware: Hardware) -> float:

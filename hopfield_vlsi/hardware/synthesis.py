@@ -6,9 +6,10 @@ from scipy import sparse
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.circuit import AmplifierSpec, Circuit, Wires
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.model.synapse import Synapse
 from hopfield_vlsi.model.weights import as_sparse, synapse_count
 
 MAX_SYNAPSES = 5_000_000
@@ -91,6 +92,20 @@ def _unit_resistance(hardware: Hardware, magnitudes: Array, ohm_farads: Array) -
     if hardware.max_resistance:
         ohms = min(ohms, hardware.max_resistance * max(magnitudes.min() / magnitudes.max(), 1e-3))
     return float(ohms)
+
+
+def check_given_parts(circuit: Circuit, hardware: Hardware) -> None:
+    if (circuit.amplifier, circuit.wires, circuit.synapse) != (AmplifierSpec(), Wires(), Synapse()):
+        raise UnsupportedError("a design's circuit has ideal parts; put their imperfections in Hardware")
+    if circuit.topology != hardware.topology:
+        raise UnsupportedError('these parts are for virtual ground; set topology = "virtual-ground"')
+    if hardware.unit_resistance:
+        raise UnsupportedError("[circuit] parts are used as given; remove unit_resistance from [hardware]")
+    if hardware.swing not in (Hardware.swing, circuit.swing):
+        raise UnsupportedError(
+            f"[circuit] parts are used as given, with a swing of {circuit.swing:g} V, but [hardware] or its "
+            f"preset has {hardware.swing:g} V; give both the same swing"
+        )
 
 
 def check_realisable(network: Network, passive: bool) -> None:

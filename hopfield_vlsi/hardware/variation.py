@@ -20,14 +20,14 @@ from hopfield_vlsi.model.compiling import compiled
 from hopfield_vlsi.model.hardware import Hardware
 
 MAX_SIGMA = 1000.0
-NEURON_DRAWS = 5
+NEURON_PARTS = 5
 LEAK, CAPACITOR, BIAS, OFFSET, OPAMP_OFFSET, _SYNAPSE, _DIE, _FAULT = range(8)
 _VARIATION_STREAM = 2
 
 _kernel = compiled(fastmath={"contract"}, error_model="numpy")
 
 
-class Tolerances(NamedTuple):
+class Sigmas(NamedTuple):
     """The random keys of a Hardware, for compiled code. The first four are sigmas of a logarithm."""
 
     resistor: float32
@@ -41,7 +41,7 @@ class Tolerances(NamedTuple):
     key: uint64
 
 
-def tolerances(hardware: Hardware, strongest: float, seed: int) -> Tolerances:
+def sigmas_of(hardware: Hardware, strongest: float, seed: int) -> Sigmas:
     """`strongest` is the siemens of the strongest nominal synapse."""
     widths = []
     for name in "resistor_sigma", "die_sigma", "capacitor_sigma", "bias_sigma":
@@ -52,7 +52,7 @@ def tolerances(hardware: Hardware, strongest: float, seed: int) -> Tolerances:
     short = 1 / hardware.short_resistance if hardware.short_resistance else float(strongest)
     key = np.random.SeedSequence([whole("seed", seed), _VARIATION_STREAM]).generate_state(1, uint64)[0]
     faults = hardware.stuck_open, hardware.stuck_short, short
-    return Tolerances(resistor, die, capacitor, bias, float32(hardware.offset_sigma), *faults, key)
+    return Sigmas(resistor, die, capacitor, bias, float32(hardware.offset_sigma), *faults, key)
 
 
 def places(rows: Array, columns: Array, size: int) -> Array:
@@ -60,29 +60,28 @@ def places(rows: Array, columns: Array, size: int) -> Array:
     return (rows.astype(np.int64) * size + columns).astype(np.uint32)
 
 
-def sample(nominal: Circuit, hardware: Hardware, seed: int = 0, chip: int = 0) -> Circuit:
+def varied(nominal: Circuit, hardware: Hardware, seed: int = 0, chip: int = 0) -> Circuit:
     """Return chip number `chip`. It depends on (seed, chip) alone."""
     if whole("chip", chip) >= 2**63:
         raise InputError(f"chip is {chip}; give a number below 2**63")
-    spread = tolerances(hardware, np.abs(nominal.conductance.data).max(initial=0), seed)
+    spread = sigmas_of(hardware, np.abs(nominal.conductance.data).max(initial=0), seed)
     synapses = nominal.conductance.tocoo(copy=True)
     where = places(synapses.row, synapses.col, nominal.size)
     draw_synapses(spread, chip, where, nominal.conductance.data, synapses.data)
-    draws = np.empty((NEURON_DRAWS, nominal.size), float32)
-    draw_neurons(spread, chip, draws)
-    made = replace(
-        nominal,
-        conductance=synapses,
-        leak_resistance=nominal.leak_resistance * draws[LEAK],
-        capacitance=nominal.capacitance * draws[CAPACITOR],
-        offset=nominal.offset + draws[OFFSET],
+    neurons = np.array(
+        [1 / nominal.leak_resistance, nominal.capacitance, nominal.bias_current, nominal.offset]
     )
-    bias = nominal.bias_current * draws[BIAS] + opamp_offset_current(made, draws[OPAMP_OFFSET])
-    return replace(made, bias_current=bias)
+    draw_neurons(spread, chip, neurons, own := np.empty((NEURON_PARTS, nominal.size)))
+    with np.errstate(divide="ignore"):
+        leak = 1 / own[LEAK]
+    made = replace(
+        nominal, conductance=synapses, leak_resistance=leak, capacitance=own[CAPACITOR], offset=own[OFFSET]
+    )
+    return replace(made, bias_current=own[BIAS] + opamp_offset_current(made, own[OPAMP_OFFSET]))
 
 
 @_kernel
-def draw_synapses(spread: Tolerances, chip: int, where: Array, nominal: Array, siemens: Array) -> None:
+def draw_synapses(spread: Sigmas, chip: int, where: Array, nominal: Array, siemens: Array) -> None:
     """Fill `siemens` with a chip's signed conductances, given the `nominal` ones and their `places`."""
     key = bits(spread.key, chip)
     die, mismatch, faults = _die(spread, key), bits(key, _SYNAPSE), bits(key, _FAULT)
@@ -99,20 +98,26 @@ def draw_synapses(spread: Tolerances, chip: int, where: Array, nominal: Array, s
 
 
 @_kernel
-def draw_neurons(spread: Tolerances, chip: int, draws: Array) -> None:
-    """Fill `draws`, shape (5, N): factors on LEAK ohms, CAPACITOR and BIAS, then two offsets in volts."""
+def draw_neurons(spread: Sigmas, chip: int, nominal: Array, own: Array) -> None:
+    """Fill `own`, shape (5, N), with a chip's LEAK siemens, CAPACITOR, BIAS, OFFSET and OPAMP_OFFSET.
+
+    The first four rows of `nominal` are the same, as designed.
+    """
     key = bits(spread.key, chip)
     die = _die(spread, key)
     for effect, width in (LEAK, spread.resistor), (CAPACITOR, spread.capacitor), (BIAS, spread.bias):
         stream, shared = bits(key, effect), die if effect == LEAK else float32(1)
-        for i in range(draws.shape[1]):
-            draws[effect, i] = shared * log_normal(stream, i, width) if width else shared
+        for i in range(own.shape[1]):
+            factor = shared * log_normal(stream, i, width) if width else shared
+            own[effect, i] = nominal[effect, i] / factor if effect == LEAK else nominal[effect, i] * factor
     for effect in OFFSET, OPAMP_OFFSET:
         stream = bits(key, effect)
-        for i in range(draws.shape[1]):
-            draws[effect, i] = spread.offset * normal(stream, i) if spread.offset else 0.0
+        for i in range(own.shape[1]):
+            own[effect, i] = spread.offset * normal(stream, i) if spread.offset else 0.0
+    for i in range(own.shape[1]):
+        own[OFFSET, i] += nominal[OFFSET, i]
 
 
 @_kernel
-def _die(spread: Tolerances, key: uint64) -> float32:
+def _die(spread: Sigmas, key: uint64) -> float32:
     return log_normal(bits(key, _DIE), 0, spread.die)

@@ -11,6 +11,7 @@ from scipy import sparse
 from hopfield_vlsi.errors import unknown
 from hopfield_vlsi.model.activation import Activation, ActivationLike
 from hopfield_vlsi.model.arrays import Array, assign, per_neuron, single
+from hopfield_vlsi.model.synapse import Synapse
 from hopfield_vlsi.model.weights import as_sparse, square
 
 Topology = Literal["passive", "virtual-ground"]
@@ -18,7 +19,7 @@ IDEAL_OPAMP_GAIN = 1e9
 
 
 @dataclass(frozen=True)
-class Amplifier:
+class AmplifierSpec:
     """What the amplifiers, inverters and integrating op-amps of a circuit share. None is unlimited.
 
     With a `bandwidth` (hertz) an amplifier follows its law through one pole, no faster than `slew_rate`,
@@ -85,8 +86,9 @@ class Circuit:
     activation: Activation
     offset: Array
     topology: Topology
-    amplifier: Amplifier
+    amplifier: AmplifierSpec
     wires: Wires
+    synapse: Synapse
 
     def __init__(
         self,
@@ -99,8 +101,9 @@ class Circuit:
         activation: ActivationLike = "tanh",
         offset: ArrayLike = 0.0,
         topology: Topology = "passive",
-        amplifier: Amplifier | None = None,
+        amplifier: AmplifierSpec | None = None,
         wires: Wires | None = None,
+        synapse: Synapse | None = None,
     ) -> None:
         if topology not in get_args(Topology):
             raise unknown("topology", topology, get_args(Topology))
@@ -119,8 +122,9 @@ class Circuit:
             activation=Activation.of(activation, size),
             offset=per_neuron("offset", offset, size),
             topology=topology,
-            amplifier=amplifier or Amplifier(),
+            amplifier=amplifier or AmplifierSpec(),
             wires=wires or Wires(),
+            synapse=synapse or Synapse(),
         )
 
     @property
@@ -173,8 +177,9 @@ class Circuit:
         return v if rail is None else np.minimum(np.maximum(v, -rail), rail)
 
     def part_count(self) -> dict[str, int]:
-        resistors = self.conductance.nnz + np.isfinite(self.leak_resistance).sum()
-        return count_parts(self.size, resistors, np.count_nonzero(self.bias_current), self.topology)
+        leaks, kind = np.isfinite(self.leak_resistance).sum(), f"{self.synapse.kind}s"
+        counts = count_parts(self.size, leaks, np.count_nonzero(self.bias_current), self.topology)
+        return counts | {kind: counts.get(kind, 0) + self.conductance.nnz}
 
 
 def count_parts(neurons: int, resistors: Any, current_sources: Any, topology: Topology) -> dict[str, int]:

@@ -16,6 +16,17 @@ from hopfield_vlsi.model.transient import Transient
 Subject = Network | Circuit | Problem
 MAX_GAIN = 1e12
 
+type Designed = Design | Parts | Subject
+"""Whatever a call takes for a design."""
+
+
+class Parts:
+    """What a design knows of a `Chip`: its `nominal` parts, and those that were `built`."""
+
+    design: Design
+    nominal: Circuit
+    built: Circuit
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class Design:
@@ -24,6 +35,7 @@ class Design:
     A problem brings its own transient, and is built on virtual ground by default if its network has no leak.
     A circuit's parts are used as given, also where the hardware puts them on virtual ground.
     With a `neuron`, the amplifiers are that real circuit; without one they are behavioural.
+    `parts` is a chip that was changed by hand; it counts until the model or the hardware is changed.
     """
 
     subject: Subject
@@ -31,6 +43,7 @@ class Design:
     hardware: Hardware
     name: str
     neuron: Neuron | None
+    parts: Parts | None
 
     def __init__(
         self,
@@ -39,6 +52,7 @@ class Design:
         hardware: Hardware | None = None,
         name: str = "design",
         neuron: Neuron | None = None,
+        parts: Parts | None = None,
     ) -> None:
         if not isinstance(subject, Subject):
             raise InputError(f"a design needs a Network, Circuit or Problem, not {type(subject).__name__}")
@@ -63,6 +77,7 @@ class Design:
             name=name,
             neuron=neuron,
         )
+        assign(self, parts=parts if parts and parts.design._is_built_like(self) else None)
         self.transient.check(self.model.size)
         if (gain := self.model.gain.max()) > MAX_GAIN:
             raise InputError(
@@ -70,8 +85,10 @@ class Design:
             )
 
     @classmethod
-    def of(cls, given: Design | Subject) -> Design:
-        """Return a design as it is, and anything else with the default run and hardware."""
+    def of(cls, given: Designed) -> Design:
+        """Return a design as it is, a chip's own, and anything else with the default run and hardware."""
+        if isinstance(given, Parts):
+            return given.design if given.nominal is given.built else replace(given.design, parts=given)
         return given if isinstance(given, Design) else cls(given)
 
     @property
@@ -85,10 +102,32 @@ class Design:
 
     def effects(self) -> list[str]:
         """Name everything that sets the design apart from its ideal."""
-        return self.hardware.effects() + ["[neuron]"] * (self.neuron is not None)
+        return (
+            self.hardware.effects() + ["[neuron]"] * bool(self.neuron) + ["changed parts"] * bool(self.parts)
+        )
+
+    @property
+    def needs_parts(self) -> bool:
+        """Whether the weights alone fall short of describing the design."""
+        return isinstance(self.model, Circuit) or bool(self.effects())
+
+    @property
+    def parts_vary(self) -> bool:
+        """Whether one chip's parts or noise can differ from the next one's."""
+        return self.hardware != self.hardware.nominal() or self.transient.noise is not None
+
+    @property
+    def starts_vary(self) -> bool:
+        cues = self.problem and self.problem.drawn_starts(0, range(1))
+        return bool(self.transient.jitter) or cues is not None
+
+    @property
+    def varies(self) -> bool:
+        """Whether one chip's run can differ from the next one's."""
+        return self.parts_vary or self.starts_vary
 
     def ideal(self) -> Design:
-        return replace(self, hardware=self.hardware.ideal(), neuron=None)
+        return replace(self, hardware=self.hardware.ideal(), neuron=None, parts=None)
 
     def on_chip(self, seed: int, chip: int) -> Design:
         """Return the design with the cues that one chip draws, by which that chip's answer is read."""
@@ -103,6 +142,10 @@ class Design:
         starts = run.starts(self.model.gain, seed, chips)
         cues = self.problem.drawn_starts(seed, chips) if self.problem and self._starts_as_posed else None
         return starts if cues is None else starts - run.initial.reshape(-1) + cues
+
+    def _is_built_like(self, other: Design) -> bool:
+        same_parts = self.hardware.nominal() == other.hardware.nominal() and self.neuron == other.neuron
+        return same_parts and self.model is other.model
 
     @property
     def _starts_as_posed(self) -> bool:

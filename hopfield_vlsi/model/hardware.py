@@ -7,7 +7,6 @@ from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.model.arrays import Sign, assign, single, whole
 from hopfield_vlsi.model.circuit import Topology
 
-RESISTOR_SERIES = ("E6", "E12", "E24", "E48", "E96", "E192")
 NOMINAL_TEMPERATURE = 27.0
 ZERO_CELSIUS = 273.15
 
@@ -18,11 +17,16 @@ def _value(kind: str, unit: str = "", default: float | None = 0.0, sign: Sign | 
     return field(default=default, metadata={"kind": kind, "unit": unit, "sign": sign})
 
 
+def _choice(kind: str | None, default: str | None, *others: str) -> Any:
+    """Declare a key that is one of a few words."""
+    return field(default=default, metadata={"kind": kind, "choices": tuple(filter(None, (default, *others)))})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Hardware:
     """The keys of a design's ``[hardware]`` section, in SI units; docs/hardware.md gives each one's model."""
 
-    topology: Topology = "passive"
+    topology: Topology = _choice(None, *get_args(Topology))  # noqa: RUF009
     swing: float = _value("scale", "V", 1.0)
     unit_resistance: float | None = _value("scale", "Ohm", None)
     quiescent_power: float = _value("scale", "W")
@@ -38,7 +42,8 @@ class Hardware:
     inverter_gain_error: float = _value("fixed", sign="any")
     inverter_delay: float | None = _value("fixed", "s", None, "non-negative")
 
-    resistor_series: str | None = field(default=None, metadata={"kind": "fixed"})
+    synapse: str = _choice("fixed", "resistor")
+    resistor_series: str | None = _choice("fixed", None, "E6", "E12", "E24", "E48", "E96", "E192")
     conductance_bits: int | None = field(default=None, metadata={"kind": "fixed"})
     min_resistance: float | None = _value("fixed", "Ohm", None)
     max_resistance: float | None = _value("fixed", "Ohm", None)
@@ -67,10 +72,8 @@ class Hardware:
             value = getattr(self, key.name)
             if "sign" in key.metadata and not (value is None and key.default is None):
                 assign(self, **{key.name: single(key.name, value, key.metadata["sign"])})
-        if self.topology not in get_args(Topology):
-            raise unknown("topology", self.topology, get_args(Topology))
-        if self.resistor_series not in (None, *RESISTOR_SERIES):
-            raise unknown("resistor_series", self.resistor_series, RESISTOR_SERIES)
+            if "choices" in key.metadata and value not in (key.default, *key.metadata["choices"]):
+                raise unknown(key.name, value, key.metadata["choices"])
         if self.conductance_bits is not None and whole("conductance_bits", self.conductance_bits, 1) > 52:
             raise InputError(f"conductance_bits is {self.conductance_bits}; give at most 52")
         if self.stuck_open + self.stuck_short > 1:

@@ -1,4 +1,4 @@
-"""Amplifier laws v = f(x), each with its slope and antiderivative."""
+"""AmplifierSpec laws v = f(x), each with its slope and antiderivative."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

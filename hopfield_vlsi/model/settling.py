@@ -13,6 +13,8 @@ FINAL_BAND = 1e-4
 """A run with no stop time goes on until this share is reached."""
 PATIENCE = 400
 """Time constants after the last schedule that a run with no stop time may take."""
+STOP_MARGIN = 1.2
+"""A run that needs a stop time is given this many times what it takes to rest without noise."""
 LONGEST_MOTION = 20_000
 """Time constants, or cycles, for which a network that does not settle may be run."""
 UNLATCHED = 0.25

@@ -1,5 +1,6 @@
 """What engines return: one run's waveforms, or the ends of many runs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -68,3 +69,14 @@ class Outcomes:
     @property
     def settled(self) -> Mask:
         return self.status == Status.SETTLED
+
+    @classmethod
+    def of(cls, run: Trajectory) -> Outcomes:
+        """Keep the end of one run, and let its waveforms go."""
+        status = Status.SETTLED if run.settled else Status.UNSETTLED
+        time = run.t[-1] if run.settling_time is None else run.settling_time
+        return cls(run.v[-1:].copy(), np.array([status], np.int8), np.array([time]))
+
+    @classmethod
+    def joined(cls, parts: Iterable[Outcomes]) -> Outcomes:
+        return cls(*map(np.concatenate, zip(*((p.outputs, p.status, p.time) for p in parts), strict=True)))

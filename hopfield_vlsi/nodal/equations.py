@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.nodal.mesh import Mesh, mesh_of, wire_delay
+from hopfield_vlsi.nodal.balance import Balance
+from hopfield_vlsi.nodal.mesh import Mesh, mesh_of, pick, wire_delay
 
 NEGLIGIBLE_DELAY = 2e-5
 """Wire capacitance is lumped at the pins when a line's delay is below this share of a time constant."""
@@ -25,6 +25,9 @@ class Equations:
     y is in volts: first the `charges` (capacitor charge over capacitance), then whichever of the amplifier,
     inverter and op-amp sources have a pole. ``nodes @ x`` gives the voltage of every node of the mesh, and
     the amplifier inputs among them never depend on `law`. ``states @ volts`` gives y back.
+
+    With nonlinear synapses x goes on with the voltages that `balance` solves for, and each excess current.
+    ``imbalance @ x`` is then the current that it must carry away from the nodes that store no charge.
     """
 
     circuit: Circuit
@@ -33,6 +36,8 @@ class Equations:
     nodes: sparse.csr_array
     states: sparse.csr_array
     charges: int
+    balance: Balance
+    imbalance: sparse.csr_array
 
     @property
     def size(self) -> int:
@@ -49,8 +54,9 @@ class Equations:
         volts[mesh.inverse_drive] = -amplifier.inverter_gain * volts[mesh.drive]
         free = np.isnan(volts)
         if free.any():
-            rows = mesh.conductance[free]
-            volts[free] = sparse.linalg.splu(rows[:, free].tocsc()).solve(-(rows[:, ~free] @ volts[~free]))
+            volts[free], chosen = 0.0, pick(np.flatnonzero(free), len(volts))
+            imbalance = -(chosen @ (mesh.conductance @ volts))
+            volts[free] = Balance(mesh, chosen.T, chosen).solve(imbalance, mesh.across @ volts)
         return self.states @ volts
 
 
@@ -72,21 +78,26 @@ def equations_of(circuit: Circuit, lumped: bool | None = None) -> Equations:
         mesh.inverse_drive if amplifier.inverter_delay else [],
         mesh.opamp_drive if amplifier.bandwidth else [],
     ]
-    ends = np.cumsum([0, charges, *map(len, lagging), size, size])
-    charge, drive, inverse, opamp, law, bias = (_pick(np.arange(a, b), ends[-1]) for a, b in pairwise(ends))
+    linear, resistive = circuit.synapse.linear, Balance(mesh, spread[:, ~stored], balance[~stored])
+    unknown = 0 if linear else len(stored) - charges
+    ends = np.cumsum([0, charges, *map(len, lagging), size, size, unknown, mesh.across.shape[0]])
+    blocks = (pick(np.arange(a, b), ends[-1]) for a, b in pairwise(ends))
+    charge, drive, inverse, opamp, law, bias, solved, excess = blocks
     forward = drive if amplifier.bandwidth else law
     inverted = -amplifier.inverter_gain * forward
-    sources = _pick(mesh.drive, count).T @ forward
-    sources += _pick(mesh.inverse_drive, count).T @ (inverse if amplifier.inverter_delay else inverted)
-    sources += _pick(lagging[2], count).T @ opamp
+    sources = pick(mesh.drive, count).T @ forward
+    sources += pick(mesh.inverse_drive, count).T @ (inverse if amplifier.inverter_delay else inverted)
+    sources += pick(lagging[2], count).T @ opamp
     # The integrator inverts, so its bias is drawn out of the summing node.
-    injected = _pick(mesh.summing, count).T @ bias * circuit.sign
+    injected = pick(mesh.summing, count).T @ bias * circuit.sign
 
     nodes = sources + spread[:, stored] @ (charge - charge_of @ sources)
+    imbalance = sparse.csr_array((0, ends[-1]))
     if not stored.all():
-        nodes += _resistive_nodes(
-            mesh, spread[:, ~stored], balance[~stored], injected - mesh.conductance @ nodes
-        )
+        imbalance = balance[~stored] @ (injected - mesh.conductance @ nodes)
+        nodes += resistive.spread @ (_eliminated(resistive, imbalance) if linear else solved)
+    if not linear:
+        injected -= mesh.across.T @ excess
     nodes = sparse.csr_array(nodes)
     omega = 2 * np.pi * (amplifier.bandwidth or 0)
     rates = [per_farad @ (injected - mesh.conductance @ nodes)]
@@ -96,15 +107,10 @@ def equations_of(circuit: Circuit, lumped: bool | None = None) -> Equations:
         rates.append((inverted - inverse) / amplifier.inverter_delay)
     if opamp.shape[0]:
         rates.append(-omega * (nodes[mesh.summing] + opamp / amplifier.opamp_gain))
-    states = sparse.vstack([charge_of, _pick(np.concatenate(lagging), count)], format="csr")
-    return Equations(circuit, mesh, sparse.vstack(rates, format="csr"), nodes, states, charges)
-
-
-def _pick(indices: ArrayLike, length: int) -> sparse.csr_array:
-    """The matrix that picks `indices` out of a vector."""
-    columns = np.asarray(indices, dtype=int)
-    rows = len(columns)
-    return sparse.csr_array((np.ones(rows), columns, np.arange(rows + 1)), shape=(rows, length))
+    states = sparse.vstack([charge_of, pick(np.concatenate(lagging), count)], format="csr")
+    return Equations(
+        circuit, mesh, sparse.vstack(rates, format="csr"), nodes, states, charges, resistive, imbalance
+    )
 
 
 def _coordinates(circuit: Circuit, mesh: Mesh) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -114,8 +120,8 @@ def _coordinates(circuit: Circuit, mesh: Mesh) -> tuple[sparse.csr_array, sparse
     """
     count, amplifier = len(mesh.names), circuit.amplifier
     taken = np.concatenate([mesh.summing, mesh.state, mesh.drive, mesh.inverse_drive, mesh.opamp_drive])
-    others = _pick(np.setdiff1d(np.arange(count), taken), count)
-    summing, state = _pick(mesh.summing, count), _pick(mesh.state, count)
+    others = pick(np.setdiff1d(np.arange(count), taken), count)
+    summing, state = pick(mesh.summing, count), pick(mesh.state, count)
     spread = balance = summing
     if circuit.topology == "virtual-ground" and not amplifier.bandwidth:
         spread = state - summing / amplifier.opamp_gain
@@ -129,16 +135,11 @@ def _coordinates(circuit: Circuit, mesh: Mesh) -> tuple[sparse.csr_array, sparse
     return sparse.vstack([spread, others]).T.tocsr(), sparse.vstack([balance, others], format="csr")
 
 
-def _resistive_nodes(
-    mesh: Mesh, spread: sparse.csr_array, balance: sparse.csr_array, excess: sparse.csr_array
-) -> sparse.csr_array:
-    """Return the voltages at which the unknowns that store no charge carry the `excess` current away."""
-    if balance.shape[0] > MAX_RESISTIVE_NODES:
+def _eliminated(balance: Balance, imbalance: sparse.csr_array) -> sparse.csr_array:
+    """Solve a linear circuit's resistive nodes once and for all, in terms of the other signals."""
+    if imbalance.shape[0] > MAX_RESISTIVE_NODES:
         raise UnsupportedError(
             f"output_resistance is modelled up to {MAX_RESISTIVE_NODES:,} amplifier outputs, "
-            f"and this circuit has {balance.shape[0]:,}"
+            f"and this circuit has {imbalance.shape[0]:,}"
         )
-    solved = sparse.linalg.splu((balance @ mesh.conductance @ spread).tocsc()).solve(
-        (balance @ excess).toarray()
-    )
-    return spread @ sparse.csr_array(solved)
+    return sparse.csr_array(balance.linear.solve(imbalance.toarray()))

@@ -1,9 +1,11 @@
 """The resistors and capacitors of a circuit, as matrices over its nodes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hopfield_vlsi.model.arrays import Array
@@ -15,14 +17,19 @@ _SOLVE_BLOCK = 32
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """The current leaving each node is ``conductance @ volts + capacitance @ d volts / dt``.
+    """The current leaving each node is ``outflow(volts) + capacitance @ d volts / dt``.
+
+    Nonlinear synapses count in `conductance` by their slope at 0 V, and pass an `excess` current beyond that.
+    ``across @ volts`` is the voltage across each of those; it has no rows if the synapses are linear.
 
     The other fields hold one node number per neuron. `drive`, `inverse_drive` and `opamp_drive` are the
     amplifiers' voltage sources; `output`, `inverse_output` and `state` are their pins, which are the same
     nodes unless there is output resistance. On the passive topology `summing` is `state`.
     """
 
+    circuit: Circuit
     names: list[str]
+    across: sparse.csr_array
     conductance: sparse.csr_array
     capacitance: sparse.csr_array
     summing: Array
@@ -32,6 +39,24 @@ class Mesh:
     drive: Array
     inverse_drive: Array
     opamp_drive: Array
+
+    def outflow(self, volts: Array, nodes: Array) -> Array:
+        """Return the amperes that leave `nodes` through resistors and synapses; `volts` has a row a node."""
+        amperes = self.conductance[nodes] @ volts
+        if self.circuit.synapse.linear:
+            return amperes
+        return amperes + self.across.T[nodes] @ self.excess(self.across @ volts)
+
+    def excess(self, drops: Array) -> Array:
+        """Return the amperes beyond the linear ones, at the volts `drops`, shape (synapses, ...)."""
+        return (self._siemens * (self.circuit.synapse.current(drops) - drops).T).T
+
+    def excess_slope(self, drops: Array) -> sparse.dia_array:
+        return sparse.diags_array(self._siemens * (self.circuit.synapse.slope(drops) - 1))
+
+    @cached_property
+    def _siemens(self) -> Array:
+        return np.abs(self.circuit.conductance.data)
 
 
 class _Stamps:
@@ -57,7 +82,10 @@ def wire_delay(circuit: Circuit) -> float:
 
 
 def mesh_of(circuit: Circuit, lumped: bool = False) -> Mesh:
-    """Assemble the mesh. Wire nodes with no capacitance are eliminated; `lumped` moves theirs to the pins."""
+    """Assemble the mesh. `lumped` moves the wires' capacitance to the pins.
+
+    Wire nodes that have neither capacitance nor a nonlinear synapse are eliminated.
+    """
     size, amplifier, wires = circuit.size, circuit.amplifier, circuit.wires
     integrating = circuit.topology == "virtual-ground"
     names: list[str] = []
@@ -103,12 +131,22 @@ def mesh_of(circuit: Circuit, lumped: bool = False) -> Mesh:
             capacitors.add(pins, GROUND, wires.capacitance * length)
 
     conductance = resistors.matrix(ports + 2 * synapses.nnz * bool(wires.resistance))
-    if distributed:
+    if distributed or (wires.resistance and not circuit.synapse.linear):
         names += [f"{line}{i}_{j}" for line in ("row", "col") for i, j in zip(row, synapses.col, strict=True)]
     elif conductance.shape[0] > ports:
         conductance = _seen_from_ports(conductance, ports)
     roles = summing, state, output, inverse_output, drive, inverse_drive, opamp_drive
-    return Mesh(names, conductance, capacitors.matrix(len(names)), *roles)
+    across = sparse.csr_array((0, len(names)))
+    if not circuit.synapse.linear:
+        across = pick(column_end, len(names)) - pick(row_end, len(names))
+    return Mesh(circuit, names, across, conductance, capacitors.matrix(len(names)), *roles)
+
+
+def pick(indices: ArrayLike, length: int) -> sparse.csr_array:
+    """Return the matrix that picks `indices` out of a vector."""
+    columns = np.asarray(indices, dtype=int)
+    rows = len(columns)
+    return sparse.csr_array((np.ones(rows), columns, np.arange(rows + 1)), shape=(rows, length))
 
 
 def _follow_lines(pins: Array, taps: Array, line: Array, position: Array) -> tuple[Array, ...]:

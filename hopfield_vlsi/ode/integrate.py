@@ -46,6 +46,17 @@ class Integration:
             raise InputError("integrate with dense=True to sample between steps")
         return self.states(t).T
 
+    def numerical_floor(self, sampled: Trajectory) -> float:
+        """Sum the trapezoidal rule's error on the steps of `sampled` over one time constant.
+
+        On each step that is h^3/12 times the third derivative. The result is a share of the peak state.
+        """
+        t, thirds = sampled.t, np.diff(sampled.t) / 3
+        early, late = self.at(t[:-1] + thirds).u, self.at(t[1:] - thirds).u
+        slip = np.cumsum(27 / 12 * (np.diff(sampled.u, axis=0) - 3 * (late - early)), axis=0)
+        earlier = np.searchsorted(t[1:], t[1:] - self.system.model.time_constants.max())
+        return float(np.abs(slip - slip[earlier]).max() / max(np.abs(sampled.u).max(), 1e-12))
+
 
 def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) -> Integration:
     """Run to the transient's stop time or, without one, until the outputs rest or patience runs out."""

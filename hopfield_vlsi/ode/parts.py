@@ -22,31 +22,32 @@ class PartsSystem:
         self.start = equations.start(initial, transient.control(0.0))
         self._laws = slice(equations.size, equations.size + circuit.size)
         self._rates = fastest_form(equations.rates)
-        sensed = equations.nodes[equations.mesh.state]
+        self._sensed = sensed = equations.nodes[equations.mesh.state]
         self._sense = fastest_form(sensed[:, : equations.size])
-        feedthrough = sensed[:, self._laws.stop :]
+        feedthrough = sensed[:, self._laws.stop : self._laws.stop + circuit.size]
         self._feedthrough = fastest_form(feedthrough) if feedthrough.count_nonzero() else None
 
     def rate(self, t: Any, y: Array) -> Array:
         return self.rate_at(self.signals(t, y))
 
-    def signals(self, t: Any, y: Array) -> Array:
-        """Return the x of `Equations`: the state, what the amplifier laws ask for, and the bias currents."""
+    def signals(self, t: Any, y: Array, law: Array | None = None) -> Array:
+        """Return the x of `Equations`: the state, what the amplifiers' `law` asks for, and the biases."""
         bias = self.bias(t)
-        control = None if self.transient.gain is None else self.transient.gain(t)
-        law = self.model.outputs(self._inputs(y, bias), control)
+        if law is None:
+            control = None if self.transient.gain is None else self.transient.gain(t)
+            law = self.model.outputs(self._inputs(y, bias), control)
         return np.concatenate([y, law, bias if y.ndim == 1 else np.broadcast_to(bias, law.shape)], axis=-1)
 
     def rate_at(self, signals: Array) -> Array:
         return self._limited(self._rates.dot(signals.T).T, signals)
 
     def jacobian(self, t: float, y: Array) -> Any:
-        circuit, amplifier, size = self.model, self.model.amplifier, self.equations.size
+        circuit, amplifier = self.model, self.model.amplifier
         gain = circuit.gain_at(self.transient.control(t))
         signals = self.signals(t, y)
-        slope = circuit.activation.slope(gain * (self._inputs(y, self.bias(t)) + circuit.offset))
+        slope = circuit.activation.slope(gain * (self._sensed @ signals + circuit.offset))
         slope *= circuit.swing * gain * (np.abs(signals[self._laws]) < (amplifier.rail or np.inf))
-        jacobian = self._rates[:, :size] + (self._rates[:, self._laws] * slope) @ self._sense
+        jacobian = self._unlimited_jacobian(signals, slope)
         if not amplifier.slew_rate and not amplifier.rail:
             return jacobian
         free, limited = self._rates @ signals, self.rate_at(signals)
@@ -56,13 +57,17 @@ class PartsSystem:
         return jacobian * ~held[:, None] - pull
 
     def observe(self, t: Array, y: Array) -> tuple[Array, Array]:
-        mesh, nodes, signals = self.equations.mesh, self.equations.nodes, self.signals(t, y).T
-        return (nodes[mesh.state] @ signals).T, (nodes[mesh.output] @ signals).T
+        outputs, signals = self.equations.nodes[self.equations.mesh.output], self.signals(t, y).T
+        return (self._sensed @ signals).T, (outputs @ signals).T
 
     def bias(self, t: Any) -> Array:
         """Return the bias currents, broadcastable to (..., N)."""
         steady = self.model.bias_current
         return steady if self.transient.bias is None else steady + self.transient.added_bias(t)
+
+    def _unlimited_jacobian(self, signals: Array, slope: Array) -> Any:
+        """`slope` is that of each amplifier's law."""
+        return self._rates[:, : self.equations.size] + (self._rates[:, self._laws] * slope) @ self._sense
 
     def _inputs(self, y: Array, bias: Array) -> Array:
         u = self._sense.dot(y.T).T

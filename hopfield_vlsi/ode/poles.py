@@ -3,6 +3,7 @@
 import numpy as np
 
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.saddles import LEAST_GROWTH, Loop
 from hopfield_vlsi.ode.system import System, dense_jacobian
 
@@ -23,7 +24,8 @@ def grows(poles: Array, tau: float) -> bool:
 
 def is_unstable(system: System, t: float, y: Array) -> bool:
     """Whether a small disturbance of y would grow. A large system is first judged by its neurons alone."""
-    if len(y) > _FEW_STATES:
+    linear = isinstance(system.model, Network) or system.model.synapse.linear
+    if len(y) > (_FEW_STATES if linear else MAX_STATES):
         u, _ = system.observe(np.array([t]), y[None])
         suspect = bool(Loop.of(system.model).unstable(u, system.transient.control(t))[0])
         if not suspect or len(y) > MAX_STATES:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 lazy from scipy.integrate import solve_ivp
 
-from hopfield_vlsi.errors import InputError, SimulatorError
+from hopfield_vlsi.errors import DivergedError, SimulatorError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.ode.system import System, dense_jacobian
 
@@ -82,7 +82,7 @@ def _solve(rate: Rate, span: tuple[float, float], y: Array, options: dict[str, A
     with np.errstate(over="ignore", invalid="ignore"):
         solved = solve_ivp(rate, span, y, **options)
     if not np.abs(solved.y[:, -1]).max() < _DIVERGED:
-        raise InputError(
+        raise DivergedError(
             f"the network grows without bound by t = {solved.t[-1]:.3g} s; "
             "use a saturating activation or a rail, or lower the gain"
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import pi
 from typing import NamedTuple
 
-from hopfield_vlsi.model.circuit import Amplifier, Circuit
+from hopfield_vlsi.model.circuit import AmplifierSpec, Circuit
 from hopfield_vlsi.spice.parts import Part, amplifier_name
 
 # Written from the laws' definitions, not from the code that the ODE uses.
@@ -52,7 +52,7 @@ def _controlled_gain(circuit: Circuit, law: str) -> str:
     return f"{most!r}*v(control)/(v(control)+{most!r}/{{gain}}-1)"
 
 
-def _neuron(law: str, amplifier: Amplifier) -> Iterator[Part]:
+def _neuron(law: str, amplifier: AmplifierSpec) -> Iterator[Part]:
     drive, inverse = ("drive", "ndrive") if amplifier.output_resistance else ("out", "nout")
     if amplifier.rail:
         law = _between(law, repr(-amplifier.rail), repr(amplifier.rail))
@@ -68,7 +68,7 @@ def _neuron(law: str, amplifier: Amplifier) -> Iterator[Part]:
     yield from _pins(amplifier, {drive: "out", inverse: "nout"})
 
 
-def _opamp(amplifier: Amplifier) -> Iterator[Part]:
+def _opamp(amplifier: AmplifierSpec) -> Iterator[Part]:
     """The non-inverting input is grounded."""
     drive = "drive" if amplifier.output_resistance else "out"
     if amplifier.bandwidth:
@@ -81,7 +81,7 @@ def _opamp(amplifier: Amplifier) -> Iterator[Part]:
     yield from _pins(amplifier, {drive: "out"})
 
 
-def _pole(node: str, rate: str, drive: str, amplifier: Amplifier) -> Iterator[Part]:
+def _pole(node: str, rate: str, drive: str, amplifier: AmplifierSpec) -> Iterator[Part]:
     """Integrate `rate`, in volts per second, on an inner node, and buffer it."""
     if amplifier.slew_rate:
         # A clipped rate has no slope for the operating point to follow, so it is clipped after t = 0.
@@ -91,7 +91,7 @@ def _pole(node: str, rate: str, drive: str, amplifier: Amplifier) -> Iterator[Pa
     yield Part(f"E{node}", (drive, "0", node, "0"), 1.0)
 
 
-def _pins(amplifier: Amplifier, outputs: dict[str, str]) -> Iterator[Part]:
+def _pins(amplifier: AmplifierSpec, outputs: dict[str, str]) -> Iterator[Part]:
     if amplifier.input_capacitance:
         yield Part("Cin", ("inp", "0"), amplifier.input_capacitance)
     if amplifier.output_resistance:

@@ -14,11 +14,12 @@ from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.units import parts_text
 from hopfield_vlsi.pages.page import Page, Section
 from hopfield_vlsi.pages.result import Result
-from hopfield_vlsi.spice import parts, pyspice, runner
+from hopfield_vlsi.spice import parts, runner
 from hopfield_vlsi.spice.amplifiers import subcircuits
 from hopfield_vlsi.spice.deck import Bulk, Deck, Entry, Remark
 from hopfield_vlsi.spice.parts import DIGITS, Part
 from hopfield_vlsi.spice.raw import Plot
+lazy from hopfield_vlsi.spice import pyspice
 lazy from hopfield_vlsi.spice.schematic import schematic_section
 
 RELTOL = 1e-7
@@ -94,7 +95,9 @@ class Netlist(Result):
     def to_pyspice(self) -> Any:
         """Return a PySpice ``Circuit`` with the deck's elements, start and tolerances, and no analysis."""
         definitions = subcircuits(self.circuit, self._controlled)
-        raw = written(self.initial_conditions(), [self._options()])
+        raw = written(
+            self.circuit.synapse.subcircuit.splitlines(), self.initial_conditions(), [self._options()]
+        )
         # With uic, .ic gives an integrator's capacitor no charge.
         charged = self._charges() if self.circuit.topology == "virtual-ground" else {}
         return pyspice.circuit(self._title(), definitions, self._elements(), raw, charged)
@@ -193,10 +196,12 @@ class Netlist(Result):
         return Remark("\n".join(f"* {line}" for line in lines))
 
     def _definitions(self) -> list[Entry]:
-        return sections(*map(pyspice.subcircuit_lines, subcircuits(self.circuit, self._controlled)))
+        amplifiers = map(pyspice.subcircuit_lines, subcircuits(self.circuit, self._controlled))
+        return sections(*amplifiers, self.circuit.synapse.subcircuit.splitlines())
 
     def _network(self) -> list[Entry]:
-        synapses, wires = _plain(parts.synapses(self.circuit)), _plain(parts.wires(self.circuit))
+        lines = pyspice.part_lines if self.circuit.synapse.subcircuit else _plain
+        synapses, wires = lines(parts.synapses(self.circuit)), _plain(parts.wires(self.circuit))
         return sections(
             titled("Neurons", pyspice.part_lines(self._neurons())),
             titled("Synapses: R<i>_<j> runs from neuron j into neuron i", synapses),

@@ -60,11 +60,14 @@ def neurons(circuit: Circuit, controlled: bool) -> Iterator[Part]:
 
 
 def synapses(circuit: Circuit) -> Iterator[Part]:
+    cell, wired, plain = circuit.synapse, circuit.wires.resistance, not circuit.synapse.subcircuit
+    rows = [summing_node(circuit, i) for i in range(circuit.size)]
     for i, j, inverted, ohms in _crossings(circuit):
-        if circuit.wires.resistance:
-            yield Part(f"R{i}_{j}", (f"col{i}_{j}", f"row{i}_{j}"), ohms)
+        nodes = (f"col{i}_{j}", f"row{i}_{j}") if wired else (f"vn{j}" if inverted else f"v{j}", rows[i])
+        if plain:
+            yield Part(f"R{i}_{j}", nodes, ohms)
         else:
-            yield Part(f"R{i}_{j}", (f"vn{j}" if inverted else f"v{j}", summing_node(circuit, i)), ohms)
+            yield Part(cell.name(i, j), nodes, cell.kind, (("r", ohms),))
 
 
 def wires(circuit: Circuit) -> Iterator[Part]:

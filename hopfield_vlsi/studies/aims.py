@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfield_vlsi.errors import InputError, UnsupportedError
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen
+from hopfield_vlsi.errors import DivergedError
 from hopfield_vlsi.model.arrays import Array, Mask
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.reading import late_cycles
 from hopfield_vlsi.model.settling import BAND, FINAL_BAND, UNLATCHED, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.studies.chips import run_chips, stopped_at, without_noise
-lazy from hopfield_vlsi.batch import engine as batch
-lazy from hopfield_vlsi.engines.run import simulate
+lazy from hopfield_vlsi.engines.run import Run
 
 SAME_PACE = 2.0
 """A chip may swing up to this many times faster or slower than the ideal design."""
@@ -37,7 +37,7 @@ class Starts:
         It is 0 for a run that does not keep swinging, and NaN for one that stays on an unstable point.
         """
         free, periods = stopped_at(without_noise(design), None), np.zeros(len(self.chips))
-        if self.engine == "fast" and design.transient.stop and wanted.any():
+        if CIRCUIT_ENGINES[self.engine].batched and design.transient.stop and wanted.any():
             wanted = wanted & (self.ends(free).status == Status.UNSETTLED)  # only these need waveforms
         for k in np.flatnonzero(wanted).tolist():
             periods[k] = self._period(free, self.chips[k])
@@ -45,13 +45,8 @@ class Starts:
 
     def _period(self, design: Design, chip: int) -> float:
         try:
-            fast = self.engine == "fast"
-            waves = (
-                batch.follow(design, self.seed, chip) if fast else simulate(design, "ode", self.seed, chip)
-            )
-        except UnsupportedError:
-            raise
-        except InputError:  # it grows without bound
+            waves = chosen(design, self.engine, CIRCUIT_ENGINES).follow(Run(design, self.seed, chip))
+        except DivergedError:
             return 0.0
         if (cycles := late_cycles(waves)).size:
             return float(cycles.mean())

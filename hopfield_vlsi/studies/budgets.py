@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hopfield_vlsi.errors import InputError, UnsupportedError
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Design, Designed
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
@@ -114,7 +114,7 @@ class Budget(Result):
 
 
 def budget(
-    design: Design | Subject,
+    design: Designed,
     target: float = 0.99,
     chips: int | None = None,
     *,
@@ -161,7 +161,7 @@ def budget(
         causes = search.causes(design.hardware if as_written.share < 1 else hardware or design.hardware)
     return Budget(
         design,
-        options,
+        runner.options,
         standard,
         target,
         as_written,

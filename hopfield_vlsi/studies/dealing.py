@@ -8,6 +8,7 @@ lazy from concurrent.futures.process import BrokenProcessPool
 
 import numpy as np
 
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.model.workers import Workers, result_of
 
@@ -28,7 +29,7 @@ class Pace:
     """Sizes chunks so that each is brief, yet long beside the fixed cost of starting one."""
 
     def __init__(self, engine: str) -> None:
-        self.least = self.size = FIRST_CHUNK if engine == "fast" else 1
+        self.least = self.size = FIRST_CHUNK if CIRCUIT_ENGINES[engine].batched else 1
         self.quickest = np.inf
 
     def chunks(self, chips: range, neurons: int) -> Iterator[range]:
@@ -46,7 +47,7 @@ class Pace:
 
 def completed(tasks: Iterable[Task], executor: Executor | None, engine: str) -> Generator[tuple[Any, Any]]:
     """Yield each task's label with its result, in order."""
-    if executor is not None or engine == "ngspice":
+    if executor is not None or CIRCUIT_ENGINES[engine].external:
         with Workers(executor) as pool:
             yield from _in_order(pool, tasks)
     else:

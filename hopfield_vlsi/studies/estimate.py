@@ -6,7 +6,6 @@ from typing import Any
 
 from hopfield_vlsi.model.statistics import binomial_interval
 from hopfield_vlsi.model.units import percent
-from hopfield_vlsi.studies.chips import varies
 from hopfield_vlsi.studies.runner import Lot, Progress, Runner, no_progress
 from hopfield_vlsi.studies.standard import GRADES
 from hopfield_vlsi.studies.tally import Tally
@@ -51,7 +50,7 @@ class Estimate:
 
 def estimates(lots: Sequence[Lot], runner: Runner, progress: Progress = no_progress) -> list[Estimate]:
     def estimate(lot: Lot, tally: Tally) -> Estimate:
-        if varies(lot.design):
+        if lot.design.varies:
             return Estimate(tally, binomial_interval(tally.good, tally.chips, runner.options.confidence))
         return Estimate(tally, (tally.good / tally.chips,) * 2)
 

@@ -27,8 +27,8 @@ _LAYOUTS = {
     "Network": "weights bias gain tau leak activation",
     "Circuit": """conductance capacitance leak_resistance bias_current gain swing activation offset topology
         amplifier wires""",
-    "Amplifier": """bandwidth slew_rate rail output_resistance input_capacitance inverter_gain inverter_delay
-        opamp_gain""",
+    "AmplifierSpec": """bandwidth slew_rate rail output_resistance input_capacitance inverter_gain
+        inverter_delay opamp_gain""",
     "Wires": "resistance capacitance",
     "Activation": "populations",
     "Population": "activation size scheduled",
@@ -73,6 +73,8 @@ def name_of(*values: object) -> str:
 
 def nameless(design: Design) -> str | None:
     """Say why none of the design's chips in format 1 stand, if its name there also cannot be relied on."""
+    if design.parts:
+        return "the parts were changed by hand"
     problem = getattr(design.problem, "original", design.problem)
     if type(problem).__name__ == "LinearProgram":
         return "a linear program is now scaled differently"
@@ -93,7 +95,7 @@ def _pieces(value: Any) -> Iterator[bytes]:
         yield repr(value.item() if isinstance(value, np.generic) else value).encode()
     else:
         parts = _parts(value)
-        yield f"{type(value).__name__}{len(parts)}".encode()
+        yield f"{type(value).__name__.removesuffix('Spec')}{len(parts)}".encode()
         for part in parts:
             yield from _pieces(part)
 

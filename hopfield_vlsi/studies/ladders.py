@@ -3,7 +3,7 @@
 import numpy as np
 
 from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.studies.chips import parts
+lazy from hopfield_vlsi.chips.build import build
 
 DEFAULT_KEYS = (
     "resistor_sigma",
@@ -21,10 +21,10 @@ def ladder(design: Design, key: str) -> list[float]:
     if key == "conductance_bits":
         return list(range(16, 0, -1))
     if key == "amplifier_bandwidth":
-        corners = 1 / (2 * np.pi * parts(design).ideal.time_constants)
+        corners = 1 / (2 * np.pi * build(design).ideal.time_constants)
         return _between(0.01 * corners.min(), 1e5 * corners.max())[::-1]
     if key == "wire_resistance":
-        ohms = 1 / (np.abs(parts(design).ideal.conductance.data).max(initial=0) or 1e-5)
+        ohms = 1 / (np.abs(build(design).ideal.conductance.data).max(initial=0) or 1e-5)
         return _between(1e-5 * ohms / design.model.size, ohms)
     return (
         _between(1e-6, 1.0) if key in ("offset_sigma", "stuck_open", "stuck_short") else _between(1e-4, 0.5)

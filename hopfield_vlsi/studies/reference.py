@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Mask
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.studies.aims import Starts, aims_of
-from hopfield_vlsi.studies.chips import nominal, starts_vary, varies, without_noise
+from hopfield_vlsi.studies.chips import nominal, without_noise
 from hopfield_vlsi.studies.runner import Lot, Runner
 from hopfield_vlsi.studies.standard import Standard, cases
 lazy from hopfield_vlsi.engines.solve import solve
@@ -27,7 +28,7 @@ def standard_of(design: Design, runner: Runner) -> Standard:
     """Return what a design's chips are held to: its problem's test, or else the ideal design."""
     options = runner.options
     # Ideal parts leave ngspice nothing to add, and a random start needs a run for every chip.
-    engine = "fast" if options.engine == "fast" else "ode"
+    engine = "ode" if CIRCUIT_ENGINES[options.engine].external else options.engine
     if design.problem:
         runs = cases(design.ideal())
         ends = runner.ends(((run, 0) for run in runs), engine)
@@ -38,11 +39,11 @@ def standard_of(design: Design, runner: Runner) -> Standard:
         )
     quiet = without_noise(design)
     # The ideal design keeps the hardware's rails if nothing else bounds it.
-    ideal = signoff(quiet).ideal_bench.design if design.hardware.rail else quiet.ideal()
+    ideal = signoff(quiet).ideal_run.design if design.hardware.rail else quiet.ideal()
     (end,) = runner.ends([(ideal, 0)], engine)
     first = aims_of(ideal, end, Starts(engine, range(1), options.seed))
     standard = Standard(design, ideal, options.seed, engine, end.outputs, first)
-    if starts_vary(ideal):
+    if ideal.starts_vary:
         return replace(standard, exists=first.exist or standard.aims(range(SEARCH_TRIALS)).exist)
     # A chip that shares a tie with the ideal design follows it through rounding alone.
     by_luck = first.exist and _is_tied(standard) and runner.first_chip(nominal(quiet), standard).good
@@ -77,7 +78,7 @@ def cautions(design: Design, standard: Standard, runner: Runner) -> list[str]:
     """Say whatever about the reference would make a yield mislead."""
     if (first := standard.first) is None:
         return _problem_cautions(design, standard, runner)
-    notes, where = [], " from chip 0's start" * starts_vary(design)
+    notes, where = [], " from chip 0's start" * design.starts_vary
     chip = runner.first_chip(nominal(without_noise(design)), standard)
     if first.exist and not chip.good:
         if any(chip.misses):
@@ -97,7 +98,7 @@ def cautions(design: Design, standard: Standard, runner: Runner) -> list[str]:
 
 def _problem_cautions(design: Design, standard: Standard, runner: Runner) -> list[str]:
     notes, ideal = [], design.ideal()
-    if varies(ideal):
+    if ideal.varies:
         (tally,) = runner.sampled([Lot(ideal, standard, range(SEARCH_TRIALS))], "fast")
         how_often = f", in {tally.chips - tally.good} of {tally.chips} random trials"
     else:

@@ -8,7 +8,7 @@ from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.settling import BAND, bits, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.spice import process
-from hopfield_vlsi.studies.chips import synapses_of, varies
+from hopfield_vlsi.studies.chips import synapses_of
 from hopfield_vlsi.studies.runner import Lot, Runner
 from hopfield_vlsi.studies.standard import GRADES, cases
 from hopfield_vlsi.studies.tally import Tally
@@ -56,7 +56,7 @@ def replay(lot: Lot, tally: Tally, count: int, runner: Runner) -> tuple[Replay, 
     """Run `count` chips in ngspice: the worst, each on its worst case, and as many drawn at random."""
     runs = cases(lot.design)
     chosen = _chosen(
-        lot.chips if varies(lot.design) else range(1), tally, count, len(runs), runner.options.seed
+        lot.chips if lot.design.varies else range(1), tally, count, len(runs), runner.options.seed
     )
     jobs = [(runs[case], chip) for chip, (case, _) in chosen.items()]
     replays = []

@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.engines.names import CIRCUIT_ENGINES
-from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen, handover, named
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import numbers, whole
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.statistics import binomial_interval
 from hopfield_vlsi.model.trajectory import Outcomes
-from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies.checkpoint import Checkpoint, resuming
-from hopfield_vlsi.studies.chips import run_chips, varies
+from hopfield_vlsi.studies.chips import run_chips
 from hopfield_vlsi.studies.dealing import Pace, completed
 from hopfield_vlsi.studies.fingerprint import fingerprint
 from hopfield_vlsi.studies.salvage import Salvage
@@ -74,8 +73,7 @@ class StudyOptions:
         whole("seed", self.seed)
         numbers("within", self.within, "non-negative")
         binomial_interval(0, 0, self.confidence)
-        if self.engine not in CIRCUIT_ENGINES:
-            raise unknown("engine", self.engine, CIRCUIT_ENGINES)
+        named(self.engine, CIRCUIT_ENGINES)
 
 
 DEFAULT_OPTIONS: StudyOptions = StudyOptions()
@@ -93,14 +91,16 @@ class Lot:
 class Runner:
     """Runs a study's simulations, leaving out those that its checkpoint already holds."""
 
-    def __init__(self, options: StudyOptions, checkpoint: Checkpoint, salvage: Salvage) -> None:
+    def __init__(
+        self, options: StudyOptions, checkpoint: Checkpoint, salvage: Salvage, handovers: list[str]
+    ) -> None:
         self.options, self._checkpoint, self._salvage = options, checkpoint, salvage
-        self._threads = 1 if options.executor else None
+        self._threads, self._handovers = 1 if options.executor else None, handovers
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know of the work that was resumed."""
-        return self._salvage.notes
+        """What the user should know of the work that was resumed, or given to another engine."""
+        return [*dict.fromkeys(self._handovers), *self._salvage.notes]
 
     def ends(
         self, runs: Iterable[tuple[Design, int]], engine: str | None = None, progress: Progress = no_progress
@@ -124,8 +124,9 @@ class Runner:
 
     def tallies(self, lots: Sequence[Lot], progress: Progress = no_progress) -> list[Tally]:
         """Count each lot. Where all its chips are alike, one run stands for them."""
-        varied = [lot for lot in lots if varies(lot.design)]
-        self.ends((case, 0) for lot in lots if not varies(lot.design) for case in cases(lot.design))
+        self._handovers += [note for lot in lots for note in handover(lot.design, self.options.engine)]
+        varied = [lot for lot in lots if lot.design.varies]
+        self.ends((case, 0) for lot in lots if not lot.design.varies for case in cases(lot.design))
         counted = dict(zip(varied, self.sampled(varied, self.options.engine, progress), strict=True))
         return [
             counted.get(lot) or self.first_chip(lot.design, lot.standard) * len(lot.chips) for lot in lots
@@ -172,7 +173,7 @@ class Runner:
         return Tally()
 
     def _key(self, engine: str, *what: object) -> str:
-        return fingerprint(engine, process.version() if engine == "ngspice" else None, *what)
+        return fingerprint(engine, CIRCUIT_ENGINES[engine].version(), *what)
 
 
 @contextmanager
@@ -185,11 +186,12 @@ def running(
     """
     if options.within and design.problem is None:
         raise InputError("within loosens a problem's test, and this design has no [problem]; leave it out")
+    notes = handover(design, options.engine)
+    options = replace(options, engine=chosen(design, options.engine, CIRCUIT_ENGINES).name)
     settings = {"seed": int(options.seed), "engine": options.engine, "within": float(options.within)}
     with resuming(options.checkpoint, design, settings, request, options.checkpoint_optional) as checkpoint:
-        yield Runner(
-            options, checkpoint, Salvage(checkpoint.inherited, options.seed, options.engine, studied)
-        )
+        salvage = Salvage(checkpoint.inherited, options.seed, options.engine, studied)
+        yield Runner(options, checkpoint, salvage, notes)
 
 
 def chip_count(chips: int) -> int:

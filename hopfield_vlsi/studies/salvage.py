@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.settling import BAND, FINAL_BAND, swing_of
 from hopfield_vlsi.model.trajectory import Status
-from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies import first_format
-from hopfield_vlsi.studies.chips import nominal, run_chips, starts_vary, stopped_at, without_noise
+from hopfield_vlsi.studies.chips import nominal, run_chips, stopped_at, without_noise
 from hopfield_vlsi.studies.standard import Standard, cases, distance
 from hopfield_vlsi.studies.tally import Tally
 
@@ -46,10 +46,10 @@ class Salvage:
 
     def end(self, design: Design, engine: str, chip: int) -> list[Any] | None:
         """Return a run that settled, if it still stands and is dearer to repeat than to screen."""
-        if not self._results or self._refuse(_changed(design)) or engine == "fast":
+        if not self._results or self._refuse(_changed(design)) or CIRCUIT_ENGINES[engine].batched:
             return None
         end = self._results.get(self._name(engine, design, chip))
-        if end is None or end[1] != Status.SETTLED or (chip and starts_vary(design)):
+        if end is None or end[1] != Status.SETTLED or (chip and design.starts_vary):
             return None
         return None if self._refuse(_SADDLE * _lingers(design, range(chip, chip + 1), self._seed)) else end
 
@@ -57,7 +57,7 @@ class Salvage:
         """Return the count of the design's chips from number `first` on, if there is one and it stands."""
         if not self._results or self._refuse(_changed(design)):
             return None
-        if self._refuse(first_format.OWN_START * any(map(starts_vary, cases(design)))):
+        if self._refuse(first_format.OWN_START * any(case.starts_vary for case in cases(design))):
             return None
         for old in self._standards(standard):
             if saved := self._results.get(self._name(self._engine, design, old, first)):
@@ -74,7 +74,11 @@ class Salvage:
         if self._refuse(_OTHER_BITS * _differs(standard, old)):
             return None
         runs, worst = cases(design), []
-        count = tally.chips if self._engine != "fast" else max(SCREENED, int(_SCREENED_SHARE * tally.chips))
+        count = (
+            tally.chips
+            if not CIRCUIT_ENGINES[self._engine].batched
+            else max(SCREENED, int(_SCREENED_SHARE * tally.chips))
+        )
         sample = range(first, first + min(count, tally.chips))
         if self._refuse(_SADDLE * any(_lingers(run, sample, self._seed) for run in runs)):
             return None
@@ -125,7 +129,7 @@ class Salvage:
         )
 
     def _name(self, engine: str, *what: object) -> str:
-        return first_format.name_of(engine, process.version() if engine == "ngspice" else None, *what)
+        return first_format.name_of(engine, CIRCUIT_ENGINES[engine].version(), *what)
 
     def _refuse(self, cause: str | None) -> bool:
         if cause:

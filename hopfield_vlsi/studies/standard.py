@@ -12,7 +12,6 @@ from hopfield_vlsi.model.problem import Answer
 from hopfield_vlsi.model.settling import swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.studies.aims import Aims, Starts, aims_of
-from hopfield_vlsi.studies.chips import starts_vary
 from hopfield_vlsi.studies.stimuli import stimulated
 from hopfield_vlsi.studies.tally import WORST_KEPT, Tally
 
@@ -63,7 +62,7 @@ class Standard:
             if len(self.best) > 1:
                 text += f" in all {len(self.best)} cases"
             return text + (f", within {100 * self.within:g}%" if self.within else "")
-        if starts_vary(self.ideal):
+        if self.ideal.starts_vary:
             return "it does what the ideal design does from the same random start"
         if self.first.moving[0]:
             return (
@@ -73,7 +72,7 @@ class Standard:
 
     def aims(self, chips: range, threads: int | None = None) -> Aims:
         """Run the ideal design from the chips' starts, unless chip 0's stands for them."""
-        if self.first and (chips == range(1) or not starts_vary(self.ideal)):
+        if self.first and (chips == range(1) or not self.ideal.starts_vary):
             return self.first
         starts = Starts(self.engine, chips, self.seed, threads)
         return aims_of(self.ideal, starts.ends(self.ideal), starts)

@@ -12,14 +12,14 @@ import numpy as np
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Design, Designed
 from hopfield_vlsi.model.reading import Reading, read
 from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
 from hopfield_vlsi.model.units import percent, si
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.studies.axes import MAX_POINTS, Axis, Key, Value, changed, find_key
-from hopfield_vlsi.studies.chips import nominal, parts, synapses_of, varies
+from hopfield_vlsi.studies.chips import nominal, synapses_of
 from hopfield_vlsi.studies.estimate import Estimate, estimates
 from hopfield_vlsi.studies.libraries import check_library
 from hopfield_vlsi.studies.page import method_facts, study_page
@@ -35,6 +35,7 @@ from hopfield_vlsi.studies.runner import (
 )
 from hopfield_vlsi.studies.standard import GRADES, cases
 from hopfield_vlsi.studies.yields import DEFAULT_CHIPS, check_target
+lazy from hopfield_vlsi.chips.build import build
 lazy from hopfield_vlsi.studies.figures import sweep_figure
 
 MAX_AXES = 3
@@ -139,7 +140,7 @@ class Sweep(Result):
 
 
 def sweep(
-    design: Design | Subject,
+    design: Designed,
     values: Mapping[str, Any] | None = None,
     chips: int = DEFAULT_CHIPS,
     *,
@@ -178,7 +179,7 @@ def sweep(
     request = "sweep", chips, [axis.labels for axis in axes], sorted(swept)
     with running(design, options, request, swept) as runner:
         # Where nothing varies, the nominal chips are all the work.
-        progress = no_progress if any(varies(built) for built, _ in versions) else options.progress
+        progress = no_progress if any(built.varies for built, _ in versions) else options.progress
         runner.ends(((case, 0) for built, _ in versions for case in cases(nominal(built))), progress=progress)
         standards = {meant: standard_of(meant, runner) for meant in intents.values()}
         lots = [Lot(built, standards[meant], range(chips)) for built, meant in versions]
@@ -194,7 +195,7 @@ def sweep(
     tests = {each.describe() for each in standards.values() if each.exists}
     good_when = "it does what the ideal design does" if len(tests) > 1 else standard.describe()
     good_when += " at that point" * (len(standards) > 1)
-    return Sweep(design, options, axes, points, good_when, target, (*notes, *runner.notes))
+    return Sweep(design, runner.options, axes, points, good_when, target, (*notes, *runner.notes))
 
 
 def _axes(
@@ -250,7 +251,7 @@ def _version(
         built = changed(meant, {key: value for key, value in settings.items() if key.section not in _INTENT})
         check_library(built)
         if built.effects():
-            parts(built)  # to refuse a point that cannot be built before any other is run
+            build(built)  # to refuse a point that cannot be built before any other is run
     return built, meant
 
 

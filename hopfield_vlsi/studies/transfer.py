@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.engines.run import run_trials, simulate
+from hopfield_vlsi.engines.calls import run_trials, simulate
 from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import Array, whole

@@ -3,22 +3,22 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.arrays import whole
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.model.design import Design, Designed
 from hopfield_vlsi.model.units import percent, si
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies import replay as replaying
-from hopfield_vlsi.studies.chips import parts_vary, varies
 from hopfield_vlsi.studies.estimate import Estimate, estimates
 from hopfield_vlsi.studies.libraries import check_library
 from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, required_standard
 from hopfield_vlsi.studies.runner import DEFAULT_OPTIONS, Lot, StudyOptions, chip_count, running
 from hopfield_vlsi.studies.standard import GRADES, Standard, cases
-lazy from hopfield_vlsi.engines.bench import netlist
+lazy from hopfield_vlsi.engines.calls import netlist
 lazy from hopfield_vlsi.spice.netlist import Netlist
 lazy from hopfield_vlsi.studies.figures import yield_figure
 
@@ -119,7 +119,7 @@ class Yield(Result):
 
 
 def estimate_yield(
-    design: Design | Subject,
+    design: Designed,
     chips: int = DEFAULT_CHIPS,
     *,
     replay: int | None = None,
@@ -144,15 +144,15 @@ def estimate_yield(
     if target is not None:
         check_target(target)
     notes: list[str] = []
-    if options.engine == "ngspice":
+    if CIRCUIT_ENGINES[options.engine].external:
         replay = 0
     elif replay is None:
         replay, notes = replaying.default_replays(design)
     elif whole("replay", replay) and options.executor is None:
         process.executable()
     check_library(design)
-    if not parts_vary(design):
-        cause = "only the start varies" if varies(design) else "nothing varies"
+    if not design.parts_vary:
+        cause = "only the start varies" if design.varies else "nothing varies"
         notes.append(f"{cause}, so every chip is the nominal one; set resistor_sigma or offset_sigma")
     with running(design, options, ("yield", chips)) as runner:
         lot = Lot(design, required_standard(design, runner), range(chips))
@@ -161,7 +161,7 @@ def estimate_yield(
         replays = replaying.replay(lot, estimate.tally, replay, runner) if replay else ()
     if disputed := [str(each.chip) for each in replays if not each.agrees]:
         notes.append(f"ngspice disagrees on chips {', '.join(disputed)}; look into them with verify --chip")
-    return Yield(design, options, lot.standard, estimate, replays, target, (*notes, *runner.notes))
+    return Yield(design, runner.options, lot.standard, estimate, replays, target, (*notes, *runner.notes))
 
 
 def check_target(target: float) -> None:

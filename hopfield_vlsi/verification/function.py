@@ -5,15 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.engines.run import ODE_RTOL
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.finding import Judgement
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.reading import Reading, late_cycles, read
 from hopfield_vlsi.model.settling import UNLATCHED, bits
 from hopfield_vlsi.model.units import listed, si
-from hopfield_vlsi.verification.finding import Judgement
 from hopfield_vlsi.verification.signoff import SignOff
 
 _NUDGE = 1e-10  # of an amplifier's linear range: far above rounding, and far below any intended difference
@@ -30,10 +29,10 @@ class Function:
 
     @cached_property
     def ideal(self) -> Reading:
-        return read(self.signoff.bench.design, self.signoff.ideal_waves)
+        return read(self.signoff.run.design, self.signoff.ideal_waves)
 
     def judge(self, reading: Reading) -> Judgement:
-        problem = self.signoff.bench.design.problem
+        problem = self.signoff.run.design.problem
         if problem and reading.answer:
             judgement = _judge_answer(problem, reading.answer, reading)
         else:
@@ -64,11 +63,11 @@ class Function:
 
     def _judge_motion(self, reading: Reading) -> Judgement:
         """The ideal design has not settled. Left to run on, the chip must swing if and only if that does."""
-        bench = self.signoff.bench
-        if not bench.design.effects():
+        run = self.signoff.run
+        if not run.design.effects():
             manner = reading.describe() if reading.oscillation else "still moves at the stop"
             return Judgement("pass", f"the chip {manner}, as its ideal design does")
-        chip, ideal = (late_cycles(each.scout) for each in (bench, self.signoff.ideal_bench))
+        chip, ideal = (late_cycles(each.scout) for each in (run, self.signoff.ideal_run))
         if chip.size and ideal.size:
             ours, theirs = (si(1 / periods.mean(), "Hz") for periods in (chip, ideal))
             if 1 / _SAME_PACE < chip.mean() / ideal.mean() < _SAME_PACE:
@@ -82,7 +81,7 @@ class Function:
 
     def _judge_mid_way(self, reading: Reading) -> Judgement:
         """A chip that is still on its way may run at another pace, but to the same sides."""
-        model = self.signoff.bench.design.model
+        model = self.signoff.run.design.model
         ours, theirs = reading.final_outputs, self.ideal.final_outputs
         wrong = np.abs(ours - theirs) > UNLATCHED * self.ideal.full_scale
         if reading.bits is None:
@@ -94,20 +93,20 @@ class Function:
     @cached_property
     def _is_tied(self) -> bool:
         """Whether a push on the biases that is barely above rounding, either way, changes the ideal bits."""
-        bench = self.signoff.ideal_bench
-        push = _NUDGE * np.random.default_rng(0).standard_normal(bench.design.model.size)
-        return any(_pushed(bench, sign * push).wrong_bits(self.ideal).any() for sign in (1, -1))
+        run = self.signoff.ideal_run
+        push = _NUDGE * np.random.default_rng(0).standard_normal(run.design.model.size)
+        return any(_pushed(run, sign * push).wrong_bits(self.ideal).any() for sign in (1, -1))
 
 
-def _pushed(bench: Bench, push: Array) -> Reading:
-    model = bench.design.model
+def _pushed(run: Run, push: Array) -> Reading:
+    model = run.design.model
     if isinstance(model, Circuit):
         amperes = push / model.gain * model.capacitance / model.time_constants
         model = replace(model, bias_current=model.bias_current + amperes)
     else:
         model = replace(model, bias=model.bias + push / model.gain)
-    design = replace(bench.design, subject=model)
-    return read(design, replace(bench, design=design).run_ode(ODE_RTOL))
+    design = replace(run.design, subject=model)
+    return read(design, replace(run, design=design).integrated())
 
 
 def _judge_answer(problem: Problem, answer: Answer, reading: Reading) -> Judgement:

@@ -9,7 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
+from hopfield_vlsi.cells.behavioural import wrong_amplifiers, wrong_starts
 from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.model.finding import Finding
 from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.settling import settling_time
 from hopfield_vlsi.model.trajectory import Trajectory
@@ -21,27 +23,32 @@ from hopfield_vlsi.spice.blocks import RowIndex, even_blocks
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.spice.parts import waveform
-from hopfield_vlsi.verification.local import Cut, LocalCheck, check_locally
+from hopfield_vlsi.verification.kcl import Cut, Residual, check_currents
 
 BLIND_SPOT = "the open loop cannot show closed-loop stability; that comes from the poles"
 _ROWS_PER_BLOCK = 25
 _SYNAPSES_PER_BLOCK = 5000
 _CHORD_ERROR, _LOOPED_ERROR = 2e-3, 5e-4
 _RELTOL = 1e-4  # no feedback magnifies the error, and the knots keep the steps short
+_NONLINEAR_RELTOL = 1e-6
 
 
 def run_open_loop(
     system: PartsSystem, ode: Integration, netlist: Netlist, edited: Deck | None
-) -> tuple[Trajectory, LocalCheck]:
-    """A netlist with a tighter reltol gets as many more knots as it would have got steps."""
+) -> tuple[Trajectory, float, list[Finding]]:
+    """Return the waveforms, the largest KCL residual and the findings.
+
+    A netlist with a tighter reltol gets as many more knots as it would have got steps.
+    """
     circuit, mesh = system.model, system.equations.mesh
     index = RowIndex(edited or netlist.deck, circuit.size)
     knots = _knots(system, ode, np.cbrt(RELTOL / netlist.reltol))
     planned = _planned_voltages(system, ode, knots)
     inputs = [waveform(knots, u, digits=9) for u in planned[:, mesh.state].T]
-    analysis = replace(netlist, reltol=_RELTOL).analysis()
+    reltol = _RELTOL if circuit.synapse.linear else _NONLINEAR_RELTOL
+    analysis = replace(netlist, reltol=reltol).analysis()
 
-    def solve(rows: range) -> tuple[Array, Array, LocalCheck]:
+    def solve(rows: range) -> tuple[Array, Array, Residual]:
         pins, drawn = _drawn_elsewhere(system, rows, planned)
         loads = [
             f"Irest_{mesh.names[pin]} {mesh.names[pin]} 0 {waveform(knots, amperes)}"
@@ -51,17 +58,16 @@ def run_open_loop(
         volts = np.nan_to_num(plot.available(mesh.names))
         heard = plot.vectors(f"in{i}" if i in rows else f"u{i}" for i in range(circuit.size))
         # The rows left out are in the design's equations but not in the block, which has their stand-ins.
-        stand_ins = np.array([np.interp(plot.sweep, knots, amperes) for amperes in drawn]).reshape(
-            -1, len(volts)
-        )
-        fed = _drawn_elsewhere(system, rows, volts)[1] - stand_ins
+        fed = _drawn_elsewhere(system, rows, volts)[1]
+        fed -= np.reshape([np.interp(plot.sweep, knots, amperes) for amperes in drawn], fed.shape)
         own = np.isin(pins, [mesh.output[rows], mesh.inverse_output[rows]])
-        cut = Cut(np.array(rows), heard, pins[own], fed[own].T)
-        local = check_locally(system, plot.sweep, volts, _RELTOL, cut)
+        cut = Cut(np.array(rows), pins[own], fed[own].T)
+        steps, kcl = check_currents(mesh, plot.sweep, volts, system.bias(plot.sweep), reltol, cut)
+        findings = wrong_amplifiers(system, steps, volts, heard, cut.rows, reltol) + kcl.findings
         # Every block steps onto the knots, so no value is interpolated.
         on_knots = np.minimum(np.searchsorted(plot.sweep, knots * (1 - 1e-11)), len(plot.sweep) - 1)
         outputs = plot.vectors(f"{'v' if circuit.amplifier.output_resistance else 'own'}{i}" for i in rows)
-        return plot.vectors(f"u{i}" for i in rows)[on_knots], outputs[on_knots], local
+        return plot.vectors(f"u{i}" for i in rows)[on_knots], outputs[on_knots], Residual(kcl.error, findings)
 
     with Workers() as pool:
         states, outputs, checks = zip(
@@ -70,7 +76,7 @@ def run_open_loop(
     u, v = np.hstack(states), np.hstack(outputs)
     waves = Trajectory(knots, u, v, settling_time(circuit, netlist.transient, knots, u, v))
     findings = [finding for check in checks for finding in check.findings]
-    return waves, LocalCheck(max(check.error for check in checks), findings)
+    return waves, max(check.error for check in checks), wrong_starts(waves, netlist.transient) + findings
 
 
 def _blocks(size: int, synapses: int) -> list[range]:

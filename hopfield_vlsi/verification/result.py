@@ -8,23 +8,17 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.cells.amplifier import ModelAllowance
 from hopfield_vlsi.engines.sections import chip_facts, circuit_sections
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.model.finding import Finding, Judgement, Verdict, findings_tables, headline, suspects
 from hopfield_vlsi.model.reading import Reading, read
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.verification.evidence import Method
-from hopfield_vlsi.verification.finding import (
-    Finding,
-    Judgement,
-    Verdict,
-    findings_tables,
-    headline,
-    suspects,
-)
 from hopfield_vlsi.verification.function import Function
 from hopfield_vlsi.verification.signoff import SignOff
 lazy from hopfield_vlsi.verification.figures import overlay_figure
@@ -58,25 +52,6 @@ class Deviation(NamedTuple):
         return f"{place} is off by {si(self.volts, 'V')}, {self.error:.2e} of the peak node voltage"
 
 
-class ModelAllowance(NamedTuple):
-    """The error `measured` on the lone neuron at its `conditions`, and that `allowed` for the network.
-
-    `supply_power` is the watts that ngspice's supplies deliver at the end of the run, if physical.
-    """
-
-    measured: float
-    allowed: float
-    supply_power: float | None
-    conditions: str
-
-    def facts(self) -> Facts:
-        return {
-            "conditions": self.conditions,
-            "model error": f"{self.measured:.2%} on the lone neuron; {self.allowed:.2%} is allowed",
-            "supply power in ngspice": None if self.supply_power is None else si(self.supply_power, "W"),
-        }
-
-
 @dataclass(frozen=True, eq=False)
 class Verification(Result):
     """`spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
@@ -102,7 +77,7 @@ class Verification(Result):
 
     @property
     def design(self) -> Design:
-        return self.signoff.bench.design
+        return self.signoff.run.design
 
     @property
     def max_error(self) -> float:
@@ -124,8 +99,7 @@ class Verification(Result):
     @cached_property
     def reading(self) -> Reading:
         """The end of ngspice's run."""
-        bench = self.signoff.bench
-        return read(self.design, bench.build.scales.to_design(bench.checked_for_rest(self.spice)))
+        return read(self.design, self.signoff.run.read_back(self.spice))
 
     @property
     def ideal_reading(self) -> Reading:
@@ -171,7 +145,7 @@ class Verification(Result):
     @property
     def energy_fell(self) -> bool | None:
         """None where it need not: with asymmetric weights, a schedule or noise."""
-        if self.energy is None or self.signoff.bench.circuit_transient.knots.size > 1:
+        if self.energy is None or self.signoff.run.circuit_transient.knots.size > 1:
             return None
         rise = (self.energy - np.minimum.accumulate(self.energy)).max()
         return bool(rise <= AGREEMENT[self.method] * np.ptp(self.energy) + 1e-9 * np.abs(self.energy).max())
@@ -267,13 +241,13 @@ class Verification(Result):
             **self.reading.summary(),
             "method": self.method,
             "notes": self.notes,
-            "chip": self.signoff.bench.chip,
+            "chip": self.signoff.run.number,
             "netlist_sha256": self.netlist_hash,
             "signoff": self.signoff.summary(with_bandwidth=self.signoff.lags),
         }
 
     def page(self) -> Page:
-        signoff, bench = self.signoff, self.signoff.bench
+        signoff, run = self.signoff, self.signoff.run
 
         def sections() -> Iterator[Section]:
             intended = "Settling time, power and margin are the design's, not those of the faulty netlist."
@@ -284,11 +258,11 @@ class Verification(Result):
                 notes=[intended] * bool(self.findings),
             )
             yield self.check_section()
-            yield replace(signoff.power_section(signoff.lags), notes=bench.scale_notes)
+            yield replace(signoff.power_section(signoff.lags), notes=run.scale_notes)
 
         def appendix() -> Iterator[Section]:
             yield signoff.answer_section(self.reading, "ngspice")
-            yield from circuit_sections(bench, suspects(self.findings))
+            yield from circuit_sections(run, suspects(self.findings))
 
         return Page(
             "Verification",
@@ -299,7 +273,7 @@ class Verification(Result):
             self.verdict,
             self.caution,
             design=self.design,
-            run=chip_facts(bench.seed, bench.chip, self.netlist_hash),
+            run=chip_facts(run.seed, run.number, self.netlist_hash),
         )
 
     @property

@@ -7,22 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.devices.system import MeasuredSystem
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.engines.run import ODE_RTOL
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.engines.sections import chip_facts, circuit_sections
-from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design, Subject
+from hopfield_vlsi.errors import DivergedError
+from hopfield_vlsi.model.design import Designed
+from hopfield_vlsi.model.power import Power
 from hopfield_vlsi.model.problem import Trials
 from hopfield_vlsi.model.reading import Reading, read
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.units import parts_text, si
-from hopfield_vlsi.ode.integrate import REFERENCE_RTOL, Integration, integrate
-from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.ode.integrate import Integration, integrate
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
-from hopfield_vlsi.verification.power import Power, power_of, supply_power_of
 from hopfield_vlsi.verification.stability import Stability, bandwidth_needed, stability_of
 lazy from hopfield_vlsi.pages.style import outputs_figure
 lazy from hopfield_vlsi.verification.figures import power_figure
@@ -34,16 +30,11 @@ _BLOCK_VALUES = 300_000  # keeps the memory of a long run of a large circuit fla
 class SignOff(Result):
     """Each figure is worked out when first asked for. Those of a final state are None if there is none."""
 
-    bench: Bench
-
-    @cached_property
-    def system(self) -> PartsSystem | MeasuredSystem:
-        return self.bench.parts_system(self.bench.circuit_transient)
+    run: Run
 
     @cached_property
     def ode(self) -> Integration:
-        # A measured model is not smooth enough, nor exact enough, to repay the reference tolerance.
-        return integrate(self.system, ODE_RTOL if self.bench.design.neuron else REFERENCE_RTOL)
+        return integrate(self.run.chip.system(self.run.circuit_transient), self.run.chip.amplifier.rtol)
 
     @property
     def waves(self) -> Trajectory:
@@ -52,29 +43,29 @@ class SignOff(Result):
 
     @cached_property
     def reading(self) -> Reading:
-        return read(self.bench.design, self.bench.build.scales.to_design(self.waves))
+        return read(self.run.design, self.run.chip.scales.to_design(self.waves))
 
     @cached_property
-    def ideal_bench(self) -> Bench:
+    def ideal_run(self) -> Run:
         """The same run on ideal hardware. It keeps its rails if nothing else bounds it."""
-        bench, design = self.bench, self.bench.design
+        run, design = self.run, self.run.design
         if not design.effects():
-            return bench
+            return run
         ideal = design.ideal()
         linear = any(np.isinf(each.law.high) for each in design.model.activation.populations)
-        if linear and design.hardware.rail and _diverges(replace(bench, design=ideal)):
+        if linear and design.hardware.rail and _diverges(replace(run, design=ideal)):
             ideal = replace(ideal, hardware=replace(ideal.hardware, rail=design.hardware.rail))
         if design.transient.noise is not None:  # so that both end on the same sample
-            ideal = replace(ideal, transient=replace(ideal.transient, stop=bench.stop))
-        return replace(bench, design=ideal)
+            ideal = replace(ideal, transient=replace(ideal.transient, stop=run.stop))
+        return replace(run, design=ideal)
 
     @cached_property
     def ideal_waves(self) -> Trajectory:
         """In the design's units."""
-        bench = self.bench
-        if not bench.design.effects():
-            return bench.build.scales.to_design(self.waves)
-        return self.ideal_bench.run_ode(ODE_RTOL)
+        run = self.run
+        if not run.design.effects():
+            return run.chip.scales.to_design(self.waves)
+        return self.ideal_run.integrated()
 
     @cached_property
     def stability(self) -> Stability | None:
@@ -84,26 +75,19 @@ class SignOff(Result):
     @property
     def lags(self) -> bool:
         """Whether the amplifiers or inverters have a pole."""
-        amplifier = self.bench.circuit.amplifier
+        amplifier = self.run.chip.circuit.amplifier
         return bool(amplifier.bandwidth or amplifier.inverter_delay)
 
     @cached_property
     def bandwidth_needed(self) -> float | None:
-        return bandwidth_needed(replace(self.bench.design, neuron=None), self.ideal_waves)
+        return bandwidth_needed(replace(self.run.design, neuron=None), self.ideal_waves)
 
     @cached_property
     def power(self) -> Power:
-        t, system = self.waves.t, self.system
-
-        def during(times: Array) -> Power:
-            if isinstance(system, MeasuredSystem):
-                return supply_power_of(system, times, self.ode.state_at(times))
-            return power_of(
-                system, times, self.ode.state_at(times), self.bench.design.hardware.quiescent_power
-            )
-
+        t, system, chip = self.waves.t, self.ode.system, self.run.chip
         pieces = [
-            during(times) for times in np.array_split(t, 1 + len(t) * len(system.start) // _BLOCK_VALUES)
+            chip.amplifier.power(system, times, self.ode.state_at(times), chip.design.hardware)
+            for times in np.array_split(t, 1 + len(t) * len(system.start) // _BLOCK_VALUES)
         ]
         watts, amperes = np.hstack([(piece.watts, piece.amperes) for piece in pieces])
         return replace(pieces[0], t=t, watts=watts, amperes=amperes)
@@ -111,7 +95,7 @@ class SignOff(Result):
     @cached_property
     def figures(self) -> dict[str, float | None]:
         """SI units. The margin is the least distance of any amplifier's input from its threshold."""
-        circuit, waves, power = self.bench.circuit, self.waves, self.power
+        circuit, waves, power = self.run.chip.circuit, self.waves, self.power
         ohms = np.concatenate([1 / np.abs(circuit.conductance.data), circuit.leak_resistance])
         ohms = ohms[np.isfinite(ohms)]
         figures = {
@@ -126,7 +110,7 @@ class SignOff(Result):
             "margin": None,
         }
         if waves.settling_time is not None:
-            solved = min(max(waves.settling_time, self.bench.design.transient.knots[-1]), waves.t[-1])
+            solved = min(max(waves.settling_time, self.run.design.transient.knots[-1]), waves.t[-1])
             figures["static_power"] = power.final
             figures["energy_per_solution"] = power.energy_until(solved)
             figures["margin"] = float(np.abs(waves.u[-1] + circuit.offset).min())
@@ -138,14 +122,14 @@ class SignOff(Result):
             **self.reading.summary(),
             **self.figures,
             "power_includes": self.power.includes,
-            "parts": self.bench.build.nominal.part_count(),
-            "scales": self.bench.build.scales.summary(),
+            "parts": self.run.chip.nominal.part_count(),
+            "scales": self.run.chip.scales.summary(),
             "stability": self.stability and self.stability.summary(),
             **({"bandwidth_needed": self.bandwidth_needed} if with_bandwidth else {}),
         }
 
     def page(self) -> Page:
-        bench, said = self.bench, self.reading.describe()
+        run, said = self.run, self.reading.describe()
 
         def sections() -> Iterator[Section]:
             yield Section(tiles=self.tiles(), notes=["These figures come from the ODE; ngspice was not run."])
@@ -156,10 +140,10 @@ class SignOff(Result):
             (waves,) = self.waves.page().sections
             yield replace(waves, title="Waveforms of the parts' ODE, in volts")
             yield self.answer_section(self.reading, "ode")
-            yield from circuit_sections(bench)
+            yield from circuit_sections(run)
 
-        design, run = bench.design, chip_facts(bench.seed, bench.chip)
-        return Page("Sign-off figures", design.name, said, sections(), appendix(), design=design, run=run)
+        design, chip = run.design, chip_facts(run.seed, run.number)
+        return Page("Sign-off figures", design.name, said, sections(), appendix(), design=design, run=chip)
 
     def tiles(self) -> Facts:
         figures = self._figure_facts()
@@ -168,7 +152,7 @@ class SignOff(Result):
 
     def power_section(self, with_bandwidth: bool = True) -> Section:
         facts = self._figure_facts()
-        facts["parts"] = parts_text(self.bench.build.nominal.part_count())
+        facts["parts"] = parts_text(self.run.chip.nominal.part_count())
         facts["stability"] = _stability_text(self.stability, self.reading.oscillation)
         if with_bandwidth:
             hertz = self.bandwidth_needed
@@ -176,7 +160,7 @@ class SignOff(Result):
         facts["power includes"] = self.power.includes
         picture = Picture(
             "From the ODE. In the shaded half, a real pole leaves the start and a complex pair oscillates.",
-            lambda: power_figure(self.power, self.stability, self.bench.circuit.time_constants.min()),
+            lambda: power_figure(self.power, self.stability, self.run.chip.circuit.time_constants.min()),
         )
         return Section("The circuit", facts=facts, picture=picture)
 
@@ -184,7 +168,7 @@ class SignOff(Result):
         """Show the problem's own picture of a run's end or, without a problem, the outputs."""
         outputs, ideal = reading.final_outputs, self.ideal_waves.final_outputs
         draw = partial(outputs_figure, outputs, ideal)
-        if (problem := self.bench.design.problem) and reading.answer:
+        if (problem := self.run.design.problem) and reading.answer:
             draw = partial(problem.figure, Trials([reading.answer], outputs[None], ideal=ideal))
         picture = Picture("Read from the outputs at the end of the run, with no repair.", draw)
         return Section("Answer", facts={f"on {engine}": reading.describe()}, picture=picture)
@@ -208,10 +192,10 @@ def _stability_text(poles: Stability | None, oscillation: float | None) -> str:
     return text
 
 
-def _diverges(bench: Bench) -> bool:
+def _diverges(run: Run) -> bool:
     try:
-        bench.run_ode(ODE_RTOL)
-    except InputError:
+        run.integrated()
+    except DivergedError:
         return True
     return False
 
@@ -229,6 +213,6 @@ FIGURE_UNITS = {
 }
 
 
-def signoff(design: Design | Subject, seed: int = 0, chip: int = 0) -> SignOff:
+def signoff(design: Designed, seed: int = 0, chip: int = 0) -> SignOff:
     """Integrate one chip from its parts. This needs no ngspice."""
-    return SignOff(Bench(Design.of(design), seed, chip))
+    return SignOff(Run.of(design, seed, chip))

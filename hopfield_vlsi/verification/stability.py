@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.optimize import root
 
-from hopfield_vlsi.hardware.build import build
+from hopfield_vlsi.cells.behavioural import Behavioural
+from hopfield_vlsi.chips.build import build
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.ode.integrate import Integration
-from hopfield_vlsi.ode.parts import PartsSystem
 from hopfield_vlsi.ode.poles import MAX_STATES, grows, poles_at
 from hopfield_vlsi.ode.system import dense_jacobian
 
@@ -92,10 +91,10 @@ def bandwidth_needed(design: Design, ideal: Trajectory) -> float | None:
     def growing(bandwidth: float, delay: float | None = hardware.inverter_delay) -> Iterator[int]:
         amplifiers = replace(hardware, amplifier_bandwidth=bandwidth, inverter_delay=delay)
         parts = build(replace(design, hardware=amplifiers))
-        equations = equations_of(parts.nominal, lumped=True)
+        equations = Behavioural().equations(parts.nominal, lumped=True)
         for k in dict.fromkeys([steepest, 0, len(ideal.t) - 1]):
             held = Transient(ideal.u[k] * parts.scales.volts, gain=Schedule.constant(control[k]))
-            system = PartsSystem(equations, held)
+            system = equations(held)
             yield len(_oscillating(poles_at(system, 0.0, system.start)))
 
     unit = 1 / model.time_constants.min()

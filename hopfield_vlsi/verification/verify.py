@@ -8,42 +8,32 @@ from typing import Literal
 
 import numpy as np
 
-from hopfield_vlsi.devices.system import MeasuredSystem
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import InputError, SimulatorError, UnsupportedError, unknown
-from hopfield_vlsi.hardware.synthesis import equivalent_network
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design, Subject
-from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.model.design import Designed
 from hopfield_vlsi.model.workers import takes_timeout
-from hopfield_vlsi.nodal.equations import equations_of
-from hopfield_vlsi.ode.integrate import integrate
-from hopfield_vlsi.ode.parts import PartsSystem
-from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.blocks import can_open
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.foreign import read_deck
-from hopfield_vlsi.spice.netlist import RELTOL
+from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.verification.evidence import Experiment, Method
-from hopfield_vlsi.verification.finding import LISTED, Finding
-from hopfield_vlsi.verification.local import CURRENT_LIMIT
-from hopfield_vlsi.verification.measured import verify_measured
+from hopfield_vlsi.verification.intent import Intent
 from hopfield_vlsi.verification.open_loop import BLIND_SPOT
 from hopfield_vlsi.verification.result import AGREEMENT, Demand, Deviation, Verification
 from hopfield_vlsi.verification.signoff import SignOff
-from hopfield_vlsi.verification.steps import numerical_floor
 
 OPEN_LOOP_SYNAPSES = 6000
 KLU_SYNAPSES = 2000
 _RERUN_BUDGET = 3e7  # deck lines times steps: some ten seconds
 _MOST_STEPS = 10
+_CLOSE_TO_MEASURED = 5e-3
+_TIGHT_FOR_TRANSISTORS = 3e-6
 
 
 @takes_timeout
 def verify(
-    design: Design | Subject,
+    design: Designed,
     netlist: str | Path | None = None,
     *,
     seed: int = 0,
@@ -73,60 +63,58 @@ def verify(
     if strict and model_only:
         raise InputError("a verdict is strict or model-only, not both; leave one out")
     demand: Demand = "strict" if strict else "model" if model_only else "chip"
-    bench = Bench(Design.of(design), seed, chip)
+    run = Run.of(design, seed, chip)
     edited = None if netlist is None else read_deck(netlist)
-    method = _method(bench, edited, method)
+    method = _method(run, edited, method)
     process.executable()
-    model = SignOff(bench)
-    notes = list(bench.build.notes)
+    signoff, notes = SignOff(run), list(run.chip.notes)
     if method == "open-loop":
         notes.append(BLIND_SPOT)
     if edited and edited.removed:
         notes.append(f"checked a copy of the netlist without its {', '.join(sorted(edited.removed))}")
-    if isinstance(system := model.system, MeasuredSystem):
-        return replace(verify_measured(model, system, edited, notes), demand=demand)
-    weights = _weights_system(bench)
-    # Ideal hardware must follow the weights themselves, not only its own parts.
-    # With the loop open the rows are driven by one ODE, and a second could only measure its sensitivity.
-    intended = None if bench.design.effects() or method == "open-loop" else integrate(weights)
+    intent = Intent(run) if run.chip.amplifier.exact else None
 
-    def compare(reltol: float, klu: bool) -> Verification:
-        deck = replace(bench.netlist, reltol=reltol, klu=klu)
-        experiment = Experiment(system, deck, edited, method)
-        (spice, local), scales = experiment.run(model.ode), bench.build.scales
-        ode = model.ode.at(spice.t)
-        offset = bench.build.ideal.offset
-        references = [ode.u, *([intended.state_at(spice.t) * scales.volts - offset] if intended else [])]
-        network, control = weights.model, bench.transient.control(spice.t)
+    def compare(deck: Netlist) -> Verification:
+        experiment = Experiment(run.chip, deck, edited, method)
+        spice, residual, findings, allowance = experiment.run(signoff.ode)
+        ode = signoff.ode.at(spice.t)
+        # Ideal hardware must follow the weights themselves, not only its own parts.
+        # With the loop open the rows are driven by one ODE, and a second could only measure its sensitivity.
+        twice = intent and method == "closed-loop" and not run.design.effects()
+        references = [ode.u, intent.volts_at(spice.t)] if intent and twice else [ode.u]
+        if allowance and not signoff.power.known:
+            allowance = allowance._replace(supply_power=None)
         return Verification(
-            signoff=model,
+            signoff=signoff,
             method=method,
             deck=experiment.deck,
             spice=spice,
             ode=ode,
             worst=max(Deviation.between(spice, u) for u in references),
-            local_error=local.error,
-            numerical_floor=numerical_floor(model.ode, ode),
-            energy=network.energy((spice.u + offset) / scales.volts, control) if network.symmetric else None,
-            findings=local.findings + _synthesis_faults(bench, weights, ode),
+            local_error=residual,
+            numerical_floor=signoff.ode.numerical_floor(ode),
+            energy=intent.energy(spice) if intent else None,
+            findings=findings + (intent.synthesis_faults(ode) if intent else []),
             notes=notes,
+            allowance=allowance,
             demand=demand,
         )
 
-    return _best_run(compare, method == "closed-loop" and bench.circuit.conductance.nnz >= KLU_SYNAPSES)
+    large = intent and method == "closed-loop" and run.chip.circuit.conductance.nnz >= KLU_SYNAPSES
+    return _best_run(compare, run.netlist, try_klu=bool(large) and process.has_klu())
 
 
-def _best_run(compare: Callable[[float, bool], Verification], large: bool) -> Verification:
-    """Try KLU on a large deck, but let it accuse nobody; then tighten the tolerance if the error asks."""
+def _best_run(compare: Callable[[Netlist], Verification], netlist: Netlist, try_klu: bool) -> Verification:
+    """Run the comparison, with KLU first on a large deck, and again more tightly if the error asks for it."""
     result = None
-    if large and process.has_klu():
+    if try_klu:
         with suppress(SimulatorError):
-            result = compare(RELTOL, True)
-    if result is None or result.findings:
-        result = compare(RELTOL, False)
+            result = compare(replace(netlist, klu=True))
+    if result is None or result.findings:  # KLU can be wrong, so it accuses nobody
+        result = compare(netlist)
     if reltol := _tighter_tolerance(result):
         with runner.if_ngspice_can():  # too tight for ngspice: the first run stands
-            result = compare(reltol, False)
+            result = compare(replace(netlist, reltol=reltol))
     return result
 
 
@@ -135,9 +123,11 @@ def _tighter_tolerance(result: Verification) -> float | None:
 
     With steps k times as many, the error falls as k squared and reltol as k cubed.
     """
-    limit = AGREEMENT[result.method]
+    limit = _CLOSE_TO_MEASURED if result.allowance else AGREEMENT[result.method]
     if result.findings or result.max_error < limit:
         return None
+    if result.allowance:
+        return _TIGHT_FOR_TRANSISTORS
     if result.method == "open-loop":
         return RELTOL / 3**3
     affordable = _RERUN_BUDGET / (result.deck.count("\n") * len(result.spice.t))
@@ -148,38 +138,20 @@ def _tighter_tolerance(result: Verification) -> float | None:
     return float(f"{RELTOL / steps**3:.1g}") if worthwhile else None
 
 
-def _method(bench: Bench, edited: Deck | None, asked: str) -> Method:
+def _method(run: Run, edited: Deck | None, asked: str) -> Method:
     if asked not in ("auto", *AGREEMENT):
         raise unknown("method", asked, ("auto", *AGREEMENT))
-    circuit = bench.circuit
-    coupling = "a real neuron" if bench.design.neuron else circuit.wires.resistance and "wire_resistance"
+    circuit = run.chip.circuit
+    couplings = {
+        "a real neuron": not run.chip.amplifier.exact,
+        "wire_resistance": circuit.wires.resistance,
+        "output_resistance, behind these synapses,": circuit.amplifier.output_resistance
+        and not circuit.synapse.linear,
+    }
+    coupling = next((cause for cause, present in couplings.items() if present), None)
     if asked == "open-loop" and coupling:
         raise UnsupportedError(f"{coupling} couples the rows, so the loop cannot be opened; use closed-loop")
     large = circuit.conductance.nnz >= OPEN_LOOP_SYNAPSES and not coupling
     if asked == "auto" and large and (edited is None or can_open(edited, circuit.size)):
         return "open-loop"
     return "open-loop" if asked == "open-loop" else "closed-loop"
-
-
-def _weights_system(bench: Bench) -> WeightsSystem:
-    model, run = bench.design.model, bench.transient
-    if isinstance(model, Circuit):
-        return WeightsSystem(equivalent_network(model), replace(run, initial=run.initial + model.offset))
-    return WeightsSystem(model, run)
-
-
-def _synthesis_faults(bench: Bench, weights: WeightsSystem, ode: Trajectory) -> list[Finding]:
-    """Compare the ideal parts' rates with the weights' own along the run. Agreement with SPICE cannot."""
-    build = bench.build
-    sample = np.linspace(0, len(ode.t) - 1, 64).astype(int)
-    t, u, volts = ode.t[sample], ode.u[sample], build.scales.volts
-    equations = bench.equations if bench.circuit is build.ideal else equations_of(build.ideal)
-    parts = PartsSystem(equations, build.scales.to_circuit(bench.transient))
-    gap: Array = np.abs(parts.rate(t, u) - volts * weights.rate(t, (u + build.ideal.offset) / volts)).max(
-        axis=0
-    )
-    errors = gap * build.ideal.time_constants / max(np.abs(u).max(), 1e-3 / build.ideal.gain.max())
-    return [
-        Finding(f"u{i}", f"the parts chosen for neuron {i} miss its weights' dynamics by {errors[i]:.2g}", i)
-        for i in np.flatnonzero(errors > 10 * CURRENT_LIMIT)[:LISTED].tolist()
-    ]

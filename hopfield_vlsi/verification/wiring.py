@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.model.finding import LISTED, Finding
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.spice.branches import Branch, Graph, reduced
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.listing import GROUND, Element, flatten
 from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.verification.diagnosis import resistor_change
-from hopfield_vlsi.verification.finding import LISTED, Finding
-from hopfield_vlsi.verification.local import CURRENT_LIMIT
+from hopfield_vlsi.verification.kcl import RESIDUAL_LIMIT
 
 _SAME_VALUE = 1e-4  # closer than this, only the currents can tell
 _INPUT = re.compile(r"(?:u|s|row)(\d+)(?:_\d+)?")
@@ -52,7 +52,7 @@ def compare_wiring(netlist: Netlist, edited: Deck) -> Wiring:
         unknown |= nodes - attached.keys()
         differences = [
             difference
-            for difference in _differences(designed, found, nodes - unknown, CURRENT_LIMIT * least[kind])
+            for difference in _differences(designed, found, nodes - unknown, RESIDUAL_LIMIT * least[kind])
             if not _loads_an_ideal_output(difference, circuit)
         ]
         findings += _resistor_findings(differences) if kind == "r" else map(_capacitor_finding, differences)

@@ -11,7 +11,7 @@ from hopfield_vlsi.auditing import extraction
 from hopfield_vlsi.auditing.audit import audit
 from hopfield_vlsi.auditing.extraction import extract
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.engines.bench import netlist
+from hopfield_vlsi.engines.calls import netlist
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.model.design import Design

@@ -8,7 +8,7 @@ import pytest
 
 from hopfield_vlsi.auditing.audit import audit
 from hopfield_vlsi.auditing.extraction import extract
-from hopfield_vlsi.engines.bench import netlist
+from hopfield_vlsi.engines.calls import netlist
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware

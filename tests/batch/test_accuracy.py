@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from hopfield_vlsi.batch import engine
 from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.fast import Fast
+from hopfield_vlsi.engines.reference import Ode
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.presets import PRESETS
 from hopfield_vlsi.model.activation import Population
@@ -62,12 +63,12 @@ def lopsided(size=19, density=0.8, activation="tanh"):
 
 
 def reference(design, chip=0, trial=0):
-    return Bench(design, 2, chip, trial).run_ode(1e-8).final_outputs
+    return Run(design, 2, chip, trial).integrated(1e-8).final_outputs
 
 
 @pytest.fixture
 def kernel_only(monkeypatch):
-    monkeypatch.setattr(engine, "reference_run", lambda *_: pytest.fail("the kernel gave the run away"))
+    monkeypatch.setattr(Ode, "ends", lambda *_, **__: pytest.fail("the kernel gave the run away"))
 
 
 @pytest.mark.parametrize(("pair", "half"), [(EXPLICIT, 0), (ADDITIVE, 0), (ADDITIVE, 1)])
@@ -87,13 +88,13 @@ def test_a_tableau_is_of_fifth_order_and_its_error_of_fourth(pair, half):
 def test_a_law_is_followed_to_single_precision(name):
     x = np.concatenate([np.linspace(-25, 25, 2001), np.geomspace(1e-9, 1e9, 100)]).astype(np.float32)
     network = Network(sparse.csr_array((len(x), len(x))), activation=name)
-    v = engine.simulate(Design(network, Transient(x, stop=1e-9))).v[0]
+    v = Fast().waveforms(Run(Design(network, Transient(x, stop=1e-9)))).v[0]
     assert v == pytest.approx(LAWS[name].value(x.astype(float)), rel=1e-6, abs=3e-7 * (name == "logistic"))
 
 
 def test_a_lone_node_charges_exponentially():
     circuit = Circuit(0.0, 1e-11, 1e5, bias_current=2e-6, gain=4, swing=2)
-    waves = engine.simulate(Design(circuit, Transient(-0.1, stop=8e-6)))
+    waves = Fast().waveforms(Run(Design(circuit, Transient(-0.1, stop=8e-6))))
     u = 0.2 - 0.3 * np.exp(-waves.t / 1e-6)
     assert waves.u[:, 0] == pytest.approx(u, abs=1e-6)
     assert waves.v[:, 0] == pytest.approx(2 * np.tanh(4 * u), abs=1e-5)
@@ -108,8 +109,8 @@ def test_each_effect_shows_and_matches(key, topology):
     if topology == "virtual-ground" and key.endswith("_capacitance"):
         keys["amplifier_bandwidth"] = 1e6  # an ideal op-amp hides them
     design = Design(lopsided(), MID_FLIGHT, Hardware(topology=topology, **keys))
-    outputs = engine.run_chips(design, range(2, 5), seed=2).outputs[1]
-    without = engine.run_chips(replace(design, hardware=design.hardware.without(key)), range(3, 4), seed=2)
+    outputs = Fast().run_chips(design, range(2, 5), seed=2).outputs[1]
+    without = Fast().run_chips(replace(design, hardware=design.hardware.without(key)), range(3, 4), seed=2)
     assert outputs == pytest.approx(reference(design, chip=3), abs=TOLERANCE)
     assert abs(outputs - without.outputs[0]).max() > 5 * TOLERANCE
 
@@ -131,15 +132,17 @@ def test_each_effect_shows_and_matches(key, topology):
 def test_effects_together(hardware):
     design = Design(lopsided(), MID_FLIGHT, hardware)
     expected = reference(design, chip=3)
-    assert engine.run_chips(design, range(3, 4), seed=2).outputs[0] == pytest.approx(expected, abs=TOLERANCE)
-    assert engine.simulate(design, seed=2, chip=3).final_outputs == pytest.approx(expected, abs=TOLERANCE)
+    assert Fast().run_chips(design, range(3, 4), seed=2).outputs[0] == pytest.approx(expected, abs=TOLERANCE)
+    assert Fast().waveforms(Run(design, seed=2, number=3)).final_outputs == pytest.approx(
+        expected, abs=TOLERANCE
+    )
 
 
 @pytest.mark.parametrize("stop", [3e-6, None])
 def test_slow_wires_go_to_the_reference_integrator(stop):
     design = Design(lopsided(4), Transient(stop=stop), Hardware(**EFFECTS | {"wire_capacitance": 2e-12}))
     expected = reference(design, chip=3)
-    assert engine.run_chips(design, range(3, 4), seed=2).outputs[0] == pytest.approx(
+    assert Fast().run_chips(design, range(3, 4), seed=2).outputs[0] == pytest.approx(
         expected, abs=5e-3 if stop is None else TOLERANCE
     )
 
@@ -149,7 +152,7 @@ def test_slow_wires_go_to_the_reference_integrator(stop):
 @pytest.mark.parametrize("keys", [(), ("resistor_sigma", "stuck_short"), ("offset_sigma", "inverter_delay")])
 def test_every_layout_of_the_matrix(size, density, keys):
     design = Design(lopsided(size, density), MID_FLIGHT, Hardware(**{key: EFFECTS[key] for key in keys}))
-    trials, chips = engine.run_trials(design, range(20), seed=2), engine.run_chips(design, range(3), seed=2)
+    trials, chips = Fast().run_trials(design, range(20), seed=2), Fast().run_chips(design, range(3), seed=2)
     assert trials.outputs[19] == pytest.approx(reference(design, trial=19), abs=TOLERANCE)
     assert chips.outputs[2] == pytest.approx(reference(design, chip=2), abs=TOLERANCE)
 
@@ -160,7 +163,7 @@ def test_populations_schedules_and_noise():
     bias = Schedule([0.5e-6, 0.51e-6, 2.5e-6], np.random.default_rng(0).normal(0, 0.3, (3, 18)))
     run = replace(MID_FLIGHT, bias=bias, noise=Schedule([0, 2.2e-6], [0.5, 0]), noise_interval=0.13e-6)
     design = Design(lopsided(18, activation=populations), run)
-    outputs = engine.run_trials(design, range(4, 7), seed=2).outputs[1]
+    outputs = Fast().run_trials(design, range(4, 7), seed=2).outputs[1]
     assert outputs == pytest.approx(reference(design, trial=5), abs=TOLERANCE, rel=TOLERANCE)
 
 
@@ -172,7 +175,7 @@ def test_structured_weights_are_applied_and_never_listed(monkeypatch, cities, on
     design = Design(problem, replace(problem.transient, stop=3e-6))
     expected = reference(design, trial=1)
     monkeypatch.setattr(type(problem.network.weights), "tocsr", lambda _: pytest.fail("listed"))
-    assert engine.run_trials(design, range(3), seed=2).outputs[1] == pytest.approx(expected, abs=TOLERANCE)
+    assert Fast().run_trials(design, range(3), seed=2).outputs[1] == pytest.approx(expected, abs=TOLERANCE)
 
 
 def test_a_structure_that_is_no_grid_is_refused():
@@ -183,13 +186,13 @@ def test_a_structure_that_is_no_grid_is_refused():
             return np.roll(v, 1, axis=-1)
 
     with pytest.raises(UnsupportedError, match="Ring"):
-        engine.run_trials(Design(Network(Ring())), range(1))
+        Fast().run_trials(Design(Network(Ring())), range(1))
 
 
 def test_a_racing_converter_ends_on_the_reference_bits():
     converter = ADC(4, 6.3)
     design = Design(converter, replace(converter.transient, gain=None), Hardware(resistor_sigma=0.03))
-    bits = engine.run_chips(design, range(30), seed=2).outputs > 0.5
+    bits = Fast().run_chips(design, range(30), seed=2).outputs > 0.5
     assert len(np.unique(bits, axis=0)) > 1
     assert np.array_equal(bits, [reference(design, chip) > 0.5 for chip in range(30)])
 
@@ -197,6 +200,6 @@ def test_a_racing_converter_ends_on_the_reference_bits():
 @pytest.mark.parametrize("start", [None, 0.1, -0.1])
 def test_one_sigma_of_margin_yields_84_percent(start):
     circuit = Circuit(0.0, 1e-11, 1e5, bias_current=1e-8)
-    chips = engine.run_chips(Design(circuit, Transient(start), Hardware(offset_sigma=1e-3)), range(30_000))
+    chips = Fast().run_chips(Design(circuit, Transient(start), Hardware(offset_sigma=1e-3)), range(30_000))
     assert chips.settled.all()
     assert stats.binomtest(int((chips.outputs > 0).sum()), 30_000, stats.norm.cdf(1)).pvalue > 1e-3

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from hopfield_vlsi.batch import engine
+from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.presets import PRESETS
 from hopfield_vlsi.model.design import Design
@@ -32,17 +32,17 @@ def salesman(cities, stop):
 @pytest.mark.parametrize(
     ("run", "design"),
     [
-        (engine.run_chips, Design(glass(20), hardware=Hardware(resistor_sigma=0.1, stuck_open=0.01))),
+        (Fast().run_chips, Design(glass(20), hardware=Hardware(resistor_sigma=0.1, stuck_open=0.01))),
         (
-            engine.run_chips,
+            Fast().run_chips,
             Design(glass(9), BRIEF, replace(PRESETS["breadboard"], topology="virtual-ground")),
         ),
-        (engine.run_chips, Design(glass(9), hardware=PRESETS["resistive-memory"])),
-        (engine.run_trials, Design(glass(9), Transient(noise=Schedule.constant(0.1), noise_interval=3e-7))),
-        (engine.run_trials, Design(glass(330), BRIEF)),
-        (engine.run_trials, Design(glass(500, 0.01), BRIEF)),
-        (engine.run_trials, salesman(21, 2e-6)),
-        (engine.run_trials, salesman(35, 1e-6)),
+        (Fast().run_chips, Design(glass(9), hardware=PRESETS["resistive-memory"])),
+        (Fast().run_trials, Design(glass(9), Transient(noise=Schedule.constant(0.1), noise_interval=3e-7))),
+        (Fast().run_trials, Design(glass(330), BRIEF)),
+        (Fast().run_trials, Design(glass(500, 0.01), BRIEF)),
+        (Fast().run_trials, salesman(21, 2e-6)),
+        (Fast().run_trials, salesman(35, 1e-6)),
     ],
 )
 def test_a_run_is_the_same_in_any_chunk_on_any_thread(run, design):
@@ -56,13 +56,13 @@ def test_a_run_is_the_same_in_any_chunk_on_any_thread(run, design):
 
 def test_a_chip_does_not_answer_for_another_seed():
     design = Design(glass(5), Transient(0.1, stop=1e-6), Hardware(resistor_sigma=0.1))
-    first, other, again = (engine.run_trials(design, range(1), seed).outputs for seed in (0, 1, 0))
+    first, other, again = (Fast().run_trials(design, range(1), seed).outputs for seed in (0, 1, 0))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
 
 
 def test_no_runs_give_empty_outcomes():
-    assert engine.run_chips(Design(glass(3)), range(0)).outputs.shape == (0, 3)
+    assert Fast().run_chips(Design(glass(3)), range(0)).outputs.shape == (0, 3)
 
 
 @pytest.mark.parametrize(
@@ -71,15 +71,15 @@ def test_no_runs_give_empty_outcomes():
 )
 def test_bad_requests_are_refused(numbers, threads, message):
     with pytest.raises(InputError, match=message):
-        engine.run_chips(Design(glass(3)), numbers, threads=threads)
+        Fast().run_chips(Design(glass(3)), numbers, threads=threads)
 
 
 @pytest.mark.parametrize(
     ("run", "design", "count"),
     [
-        (engine.run_trials, salesman(100, 1e-7), 4),
-        (engine.run_trials, Design(glass(20_000, 2e-4), Transient(stop=1e-7)), 1),
-        (engine.run_chips, Design(glass(100), Transient(stop=1e-8), Hardware(resistor_sigma=0.01)), 5000),
+        (Fast().run_trials, salesman(100, 1e-7), 4),
+        (Fast().run_trials, Design(glass(20_000, 2e-4), Transient(stop=1e-7)), 1),
+        (Fast().run_chips, Design(glass(100), Transient(stop=1e-8), Hardware(resistor_sigma=0.01)), 5000),
     ],
 )
 def test_memory_holds_no_dense_matrix_and_no_stack_of_chips(run, design, count):

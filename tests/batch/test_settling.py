@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from hopfield_vlsi.batch import engine
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.fast import Fast
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
@@ -52,61 +52,63 @@ MOVE = {
 
 @pytest.mark.parametrize("name", SETTLE)
 def test_settles_as_the_reference_does(name):
-    expected, ends = Bench(SETTLE[name]).run_ode(1e-8), engine.run_trials(SETTLE[name], range(1))
+    expected, ends = Run(SETTLE[name]).integrated(1e-8), Fast().run_trials(SETTLE[name], range(1))
     assert expected.settled
     assert ends.status[0] == Status.SETTLED
     assert ends.outputs[0] == pytest.approx(expected.final_outputs, abs=5e-4)
     assert ends.time[0] == pytest.approx(expected.settling_time, rel=0.05, abs=1e-7)
-    assert engine.simulate(SETTLE[name]).settling_time == pytest.approx(ends.time[0], rel=0.05, abs=1e-7)
+    assert Fast().waveforms(Run(SETTLE[name])).settling_time == pytest.approx(
+        ends.time[0], rel=0.05, abs=1e-7
+    )
 
 
 @pytest.mark.parametrize("name", MOVE)
 def test_does_not_settle(name):
-    assert not Bench(MOVE[name]).run_ode(1e-6).settled
-    assert engine.run_trials(MOVE[name], range(1)).status[0] == Status.UNSETTLED
-    assert not engine.simulate(MOVE[name]).settled
+    assert not Run(MOVE[name]).integrated(1e-6).settled
+    assert Fast().run_trials(MOVE[name], range(1)).status[0] == Status.UNSETTLED
+    assert not Fast().waveforms(Run(MOVE[name])).settled
 
 
 def test_a_chip_that_faults_have_slowed_is_given_its_own_time():
     # With its synapse open, the node is 50 times slower, and its output sits on the rail until it flips.
     circuit = Circuit(1e-5, 1e-11, 5e6, bias_current=-1e-7, gain=100)
     design = Design(circuit, Transient(0.5), Hardware(stuck_open=1))
-    ends = engine.run_chips(design, range(1))
+    ends = Fast().run_chips(design, range(1))
     assert ends.settled[0]
     assert ends.outputs[0] == pytest.approx([-1])
 
 
 def test_a_run_ends_soon_after_it_rests():
-    assert engine.simulate(SETTLE["latch"]).t[-1] < 20e-6
+    assert Fast().waveforms(Run(SETTLE["latch"])).t[-1] < 20e-6
 
 
 @pytest.mark.parametrize(("bandwidth", "rings"), [(2e6, True), (2e8, False)])
 def test_slow_amplifiers_make_inhibition_ring(bandwidth, rings):
     network = Network(np.eye(16) - 1, gain=5)
     design = Design(network, Transient(0.01, stop=10e-6), Hardware(amplifier_bandwidth=bandwidth))
-    expected = oscillation(Bench(design).run_ode(1e-6))
+    expected = oscillation(Run(design).integrated(1e-6))
     assert (expected is not None) == rings
-    assert oscillation(engine.simulate(design)) == (expected and pytest.approx(expected, rel=0.02))
-    assert not engine.run_chips(design, range(1)).settled[0]  # it rings, or rests on its tie
+    assert oscillation(Fast().waveforms(Run(design))) == (expected and pytest.approx(expected, rel=0.02))
+    assert not Fast().run_chips(design, range(1)).settled[0]  # it rings, or rests on its tie
 
 
 @pytest.mark.parametrize("tau", [1e-6, [1e-6, 1e-12]])
 def test_a_diverging_run_fails(tau):
     design = Design(Network(np.diag([3.0, 0.0]), tau=tau, activation="linear"))
-    ends = engine.run_trials(design, range(2))
+    ends = Fast().run_trials(design, range(2))
     assert (ends.status == Status.FAILED).all()
     assert np.isnan(ends.outputs).all()
     with pytest.raises(InputError, match="without bound"):
-        engine.simulate(design)
+        Fast().waveforms(Run(design))
 
 
 def test_a_diverging_chip_leaves_the_next_unharmed():
     network = Network(-0.5 * np.array([[0, 1.9], [1.9, 0]]), activation="linear")
     design = Design(network, hardware=Hardware(resistor_sigma=0.4, topology="virtual-ground"))
-    ends = engine.run_chips(design, range(40), threads=1)
+    ends = Fast().run_chips(design, range(40), threads=1)
     assert {Status.SETTLED, Status.FAILED} <= set(ends.status)
     assert np.array_equal(
-        ends.status, [engine.run_chips(design, range(k, k + 1)).status[0] for k in range(40)]
+        ends.status, [Fast().run_chips(design, range(k, k + 1)).status[0] for k in range(40)]
     )
 
 
@@ -119,7 +121,7 @@ def test_a_diverging_chip_leaves_the_next_unharmed():
     ],
 )
 def test_a_run_that_creeps_off_a_saddle_goes_on_to_rest(network, start, loop_gain):
-    ends = engine.run_trials(Design(network, Transient(start)), range(1))
+    ends = Fast().run_trials(Design(network, Transient(start)), range(1))
     rest = brentq(lambda v: np.tanh(loop_gain * v) - v, 0.01, 1)
     assert ends.status[0] == Status.SETTLED
     assert ends.outputs[0, 0] == pytest.approx(rest, abs=2e-3)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hopfield_vlsi.engines.bench import Bench, netlist
-from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.calls import netlist, simulate
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError, UnsupportedError
 from hopfield_vlsi.model.circuit import Circuit
@@ -88,12 +88,12 @@ def test_the_parts_stay_as_they_are_across_corners(example):
 
 
 def test_switches_load_the_start_and_the_model_knows_their_error(example):
-    bench = Bench(example("cmos_memory"))
-    assert ".ic" not in bench.netlist.text
-    found = bench.netlist.waveforms(runner.run(bench.netlist.text, bench.stop)).u[0]
-    missed = np.abs(found - bench.circuit_transient.initial).max()
+    run = Run(example("cmos_memory"))
+    assert ".ic" not in run.netlist.text
+    found = run.netlist.waveforms(runner.run(run.netlist.text, run.stop)).u[0]
+    missed = np.abs(found - run.circuit_transient.initial).max()
     assert 1e-3 < missed < 0.01
-    assert np.abs(found - bench.parts_system(bench.circuit_transient).start[:16]).max() < missed / 50
+    assert np.abs(found - run.chip.system(run.circuit_transient).start[:16]).max() < missed / 50
 
 
 def scaled(factor):
@@ -159,15 +159,15 @@ def test_the_subcircuit_and_pyspice_forms_run(lopsided):
 
 
 def test_the_jacobian_is_that_of_the_rate(lopsided):
-    bench = Bench(lopsided(Neuron(subckt="inverter"), gain=Schedule([0, 6e-6], [0.3, 2])))
-    system = bench.parts_system(bench.circuit_transient)
+    run = Run(lopsided(Neuron(subckt="inverter"), gain=Schedule([0, 6e-6], [0.3, 2])))
+    system = run.chip.system(run.circuit_transient)
     y = system.start + np.random.default_rng(0).normal(0, 0.01, 12)
     differences = [(system.rate(1e-6, y + h) - system.rate(1e-6, y - h)) / 2e-7 for h in 1e-7 * np.eye(12)]
     assert system.jacobian(1e-6, y).toarray() == pytest.approx(np.transpose(differences), rel=1e-4, abs=10)
 
 
 def test_too_little_gain_is_reported(own, lopsided):
-    (note, _) = Bench(lopsided(own(own.text.replace("tanh(50*", "tanh(5*")))).build.notes
+    (note, _) = Run(lopsided(own(own.text.replace("tanh(50*", "tanh(5*")))).chip.notes
     assert re.search(r"the gain of known, 3\.6\d, gives as little as \d+% of the design's", note)
 
 

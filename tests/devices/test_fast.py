@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hopfield_vlsi.batch.engine import run_chips
-from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.calls import simulate
+from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
@@ -39,7 +39,7 @@ def test_the_fast_engine_follows_the_ode_on_a_varied_chip(lopsided, subckt, run)
     assert not np.array_equal(fast.t, ode.t)
     expected = np.column_stack([np.interp(fast.t, ode.t, each) for each in ode.u.T])
     assert np.abs(fast.u - expected).max() < 3e-3
-    ends = run_chips(design, range(8), seed=3)
+    ends = Fast().run_chips(design, range(8), seed=3)
     assert ends.outputs[5] == pytest.approx(ode.final_outputs, abs=3e-3)
     assert np.abs(ends.outputs[4] - ends.outputs[5]).max() > 1e-4
 
@@ -50,7 +50,7 @@ def test_a_sparse_ring_runs_alike_on_both_engines():
     run = Transient(rng.uniform(-1, 1, size), stop=2e-6)
     design = Design(Network(ring, gain=2), run, VARIED, neuron=Neuron())
     expected = simulate(design, "ode", chip=2).final_outputs
-    assert run_chips(design, range(3)).outputs[2] == pytest.approx(expected, abs=3e-3)
+    assert Fast().run_chips(design, range(3)).outputs[2] == pytest.approx(expected, abs=3e-3)
 
 
 @pytest.mark.parametrize("engine", ["fast", "ode"])
@@ -59,7 +59,7 @@ def test_a_run_that_leaves_the_range_is_refused(engine):
     with pytest.raises(UnsupportedError, match=r"input of neuron 0 reaches .* holds from -900 mV to 900 mV"):
         simulate(design, engine)
     with pytest.raises(UnsupportedError, match="input of neuron 0"):
-        run_chips(design, range(2))
+        Fast().run_chips(design, range(2))
 
 
 def test_replayed_chips_agree_with_the_yield(example):

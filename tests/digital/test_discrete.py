@@ -6,7 +6,7 @@ from scipy import sparse
 
 from hopfield_vlsi import Design, InputError, Network, Transient
 from hopfield_vlsi.digital import DiscreteNetwork, anneal, corner_energy, iterate
-from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.problems.memory import hebb
 
 

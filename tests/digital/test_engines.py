@@ -9,7 +9,7 @@ import pytest
 from hopfield_vlsi import Circuit, Design, Hardware, InputError, Network, UnsupportedError, digital
 from hopfield_vlsi.cli import app
 from hopfield_vlsi.digital.engines import MODELS, run
-from hopfield_vlsi.engines.names import DIGITAL_ENGINES
+from hopfield_vlsi.engines.registry import DIGITAL_ENGINES
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut

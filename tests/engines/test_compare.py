@@ -3,7 +3,7 @@ import pytest
 
 from hopfield_vlsi import Design, Hardware, InputError, Network
 from hopfield_vlsi.engines.compare import compare
-from hopfield_vlsi.engines.names import DIGITAL_ENGINES
+from hopfield_vlsi.engines.registry import DIGITAL_ENGINES
 from hopfield_vlsi.problems.constrained import Constrained
 from hopfield_vlsi.problems.maxcut import MaxCut
 

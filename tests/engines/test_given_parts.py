@@ -23,7 +23,7 @@ from hopfield_vlsi import (
     simulate,
     verify,
 )
-from hopfield_vlsi.hardware.build import build
+from hopfield_vlsi.chips.build import build
 from hopfield_vlsi.model.laws import LAWS
 from hopfield_vlsi.studies.axes import changed, find_key
 

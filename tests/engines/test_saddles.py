@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from hopfield_vlsi import PRESETS, Design, Hardware, Network, Schedule, Transient, UnsupportedError
-from hopfield_vlsi.engines.run import run_trials, simulate
+from hopfield_vlsi.engines.calls import run_trials, simulate
 from hopfield_vlsi.model.reading import read
 from hopfield_vlsi.model.saddles import LEAST_GROWTH, Loop
 

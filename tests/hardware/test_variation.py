@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.hardware.variation import NEURON_DRAWS, OFFSET, draw_neurons, sample, tolerances
+from hopfield_vlsi.hardware.variation import NEURON_PARTS, OFFSET, draw_neurons, sigmas_of, varied
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.hardware import Hardware
 
@@ -34,15 +34,15 @@ def log_normal(sigma):
 
 
 def offsets(chips, size):
-    spread, draws = tolerances(Hardware(offset_sigma=1), 0, 0), np.empty((NEURON_DRAWS, size), np.float32)
+    spread, draws = sigmas_of(Hardware(offset_sigma=1), 0, 0), np.empty((NEURON_PARTS, size), np.float32)
     for chip in range(chips):
-        draw_neurons(spread, chip, draws)
+        draw_neurons(spread, chip, np.zeros_like(draws), draws)
         yield draws[OFFSET].astype(float)
 
 
 @pytest.mark.parametrize("sigma", [0.001, 0.05, 2.0])
 def test_resistances_are_log_normal_and_keep_their_signs(nominal, sigma):
-    chip = sample(nominal, Hardware(resistor_sigma=sigma), seed=1)
+    chip = varied(nominal, Hardware(resistor_sigma=sigma), seed=1)
     assert np.array_equal(chip.conductance.indices, nominal.conductance.indices)
     ohms = nominal.conductance.data / chip.conductance.data
     assert stats.kstest(ohms, log_normal(sigma).cdf).pvalue > 1e-3
@@ -57,20 +57,20 @@ def test_resistances_are_log_normal_and_keep_their_signs(nominal, sigma):
     ],
 )
 def test_each_neurons_parts_are_log_normal(nominal, key, part):
-    chips = [sample(nominal, Hardware(**{key: 0.2}), 0, k) for k in range(20)]
+    chips = [varied(nominal, Hardware(**{key: 0.2}), 0, k) for k in range(20)]
     factors = np.concatenate([getattr(chip, part) / getattr(nominal, part) for chip in chips])
     assert stats.kstest(factors, log_normal(0.2).cdf).pvalue > 1e-3
 
 
 def test_offsets_add_to_the_nominal_one(nominal):
-    volts = np.concatenate([sample(nominal, Hardware(offset_sigma=1e-3), 0, k).offset for k in range(20)])
+    volts = np.concatenate([varied(nominal, Hardware(offset_sigma=1e-3), 0, k).offset for k in range(20)])
     assert stats.kstest(volts, stats.norm(2e-3, 1e-3).cdf).pvalue > 1e-3
 
 
 def test_opamps_draw_offsets_of_their_own(nominal):
     hardware = Hardware(offset_sigma=1e-3)
-    assert np.array_equal(sample(nominal, hardware).bias_current, nominal.bias_current)
-    chip = sample(replace(nominal, topology="virtual-ground"), hardware)
+    assert np.array_equal(varied(nominal, hardware).bias_current, nominal.bias_current)
+    chip = varied(replace(nominal, topology="virtual-ground"), hardware)
     volts = (chip.bias_current - nominal.bias_current) / chip.node_conductance
     assert stats.kstest(volts, stats.norm(0, 1e-3).cdf).pvalue > 1e-3
     assert abs(np.corrcoef(volts, chip.offset)[0, 1]) < 0.25
@@ -78,7 +78,7 @@ def test_opamps_draw_offsets_of_their_own(nominal):
 
 def test_a_die_moves_all_its_resistors_together():
     nominal = Circuit([[0, 1e-5], [-2e-5, 0]], 1e-11, [1e5, np.inf])
-    chips = [sample(nominal, Hardware(die_sigma=0.2), 0, k) for k in range(400)]
+    chips = [varied(nominal, Hardware(die_sigma=0.2), 0, k) for k in range(400)]
     factors = np.array([chip.leak_resistance[0] / 1e5 for chip in chips])
     synapses = np.array([nominal.conductance.data / chip.conductance.data for chip in chips])
     assert synapses == pytest.approx(np.column_stack([factors, factors]), rel=1e-6)
@@ -88,7 +88,7 @@ def test_a_die_moves_all_its_resistors_together():
 
 @pytest.mark.parametrize("ohms", [None, 1e3])
 def test_faults_strike_at_their_rates(nominal, ohms):
-    chip = sample(nominal, Hardware(stuck_open=0.1, stuck_short=0.02, short_resistance=ohms))
+    chip = varied(nominal, Hardware(stuck_open=0.1, stuck_short=0.02, short_resistance=ohms))
     before, after = nominal.conductance.toarray(), chip.conductance.toarray()
     opened, shorted = (before != 0) & (after == 0), (after != 0) & (after != before)
     assert stats.binomtest(opened.sum(), nominal.conductance.nnz, 0.1).pvalue > 1e-3
@@ -119,21 +119,21 @@ def test_draws_are_unrelated_to_their_neighbours_and_to_the_next_chip():
 def test_a_chip_depends_on_its_seed_and_number_alone(nominal):
     hardware = Hardware(**SIGMAS)
     cases = (3, 7), (3, 8), (4, 7), (2**70, 2**62), (3, 7)
-    draws = [sample(nominal, hardware, *case).conductance.data.tobytes() for case in cases]
+    draws = [varied(nominal, hardware, *case).conductance.data.tobytes() for case in cases]
     assert draws[0] == draws[-1]
     assert len(set(draws)) == 4
 
 
 def test_one_effect_does_not_redraw_another(nominal):
-    together = sample(nominal, Hardware(**SIGMAS, stuck_open=0.1))
+    together = varied(nominal, Hardware(**SIGMAS, stuck_open=0.1))
     for key, part in (
         ("capacitor_sigma", "capacitance"),
         ("bias_sigma", "bias_current"),
         ("offset_sigma", "offset"),
     ):
-        alone = sample(nominal, Hardware(**{key: SIGMAS[key]}))
+        alone = varied(nominal, Hardware(**{key: SIGMAS[key]}))
         assert np.array_equal(getattr(alone, part), getattr(together, part))
-    faulty, whole = together.conductance.toarray(), sample(nominal, Hardware(**SIGMAS)).conductance.toarray()
+    faulty, whole = together.conductance.toarray(), varied(nominal, Hardware(**SIGMAS)).conductance.toarray()
     assert np.array_equal(faulty[faulty != 0], whole[faulty != 0])
 
 
@@ -147,4 +147,4 @@ def test_one_effect_does_not_redraw_another(nominal):
 )
 def test_absurd_requests_are_refused(nominal, hardware, chip, message):
     with pytest.raises(InputError, match=message):
-        sample(nominal, hardware, 0, chip)
+        varied(nominal, hardware, 0, chip)

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.designs import dense
 from hopfield_vlsi import Circuit, Design, Hardware, Transient, simulate
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.model.circuit import Wires
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.nodal.mesh import mesh_of
@@ -33,11 +33,11 @@ def test_a_shared_segment_against_a_hand_solution():
 
 
 def test_lumping_the_capacitance_of_short_wires_changes_nothing_visible():
-    bench = Bench(dense(8, wire_resistance=10, wire_capacitance=1e-14))
-    assert bench.equations.size == 8
+    run = Run(dense(8, wire_resistance=10, wire_capacitance=1e-14))
+    assert equations_of(run.chip.circuit).size == 8
     lumped, exact = (
-        integrate(PartsSystem(equations, bench.circuit_transient))
-        for equations in (bench.equations, equations_of(bench.circuit, lumped=False))
+        integrate(PartsSystem(equations, run.circuit_transient))
+        for equations in (equations_of(run.chip.circuit), equations_of(run.chip.circuit, lumped=False))
     )
-    t = np.linspace(0, bench.stop, 50)
+    t = np.linspace(0, run.stop, 50)
     assert lumped.at(t).u == pytest.approx(exact.at(t).u, abs=1e-4 * np.abs(exact.trajectory.u).max())

@@ -3,8 +3,7 @@ import pytest
 
 from benchmarks.designs import dense
 from hopfield_vlsi import Design, Network, Transient, simulate
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.ode.parts import PartsSystem
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.ode.system import dense_jacobian
 from hopfield_vlsi.ode.weights import WeightsSystem
 
@@ -14,10 +13,10 @@ LIMITED = {"amplifier_bandwidth": 3e6, "slew_rate": 4e6, "rail": 0.1, "output_re
 @pytest.mark.parametrize("topology", ["passive", "virtual-ground"])
 @pytest.mark.parametrize("hardware", [{}, LIMITED, {"wire_resistance": 300, "wire_capacitance": 1e-12}])
 def test_jacobians_match_finite_differences(topology, hardware):
-    bench = Bench(dense(4, topology=topology, **hardware))
+    run = Run(dense(4, topology=topology, **hardware))
     systems = (
-        WeightsSystem(bench.design.model, bench.transient),
-        PartsSystem(bench.equations, bench.circuit_transient),
+        WeightsSystem(run.design.model, run.transient),
+        run.chip.system(run.circuit_transient),
     )
     for system in systems:
         y = np.random.default_rng(0).normal(0, 0.1, len(system.start))

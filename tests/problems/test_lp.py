@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from hopfield_vlsi.engines.run import simulate
+from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.presets import PRESETS

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from hopfield_vlsi import Design, Hardware, Network, Transient, estimate_yield, load, netlist, simulate, sweep
-from hopfield_vlsi.batch import engine as fast
+from hopfield_vlsi.cells import behavioural
 from hopfield_vlsi.cli.app import run
-from hopfield_vlsi.engines.bench import Bench
-from hopfield_vlsi.engines.run import run_trials
+from hopfield_vlsi.engines.calls import run_trials
+from hopfield_vlsi.engines.fast import Fast
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.studies import dealing
@@ -35,7 +36,7 @@ def covered(design, share):
 def test_the_intervals_of_a_random_start_cover_the_closed_form_though_no_part_varies():
     # The unstable point is at u = -g x / (g - 1) for an offset x, and the starts span 0.04.
     design = Design(LATCH, hardware=Hardware(offset=0.004))
-    offset = 0.004 / Bench(design).build.scales.volts[0]
+    offset = 0.004 / Run(design).chip.scales.volts[0]
     assert covered(design, 1 - 1.25 * offset / 0.04) >= 17
 
 
@@ -59,7 +60,7 @@ def test_each_chip_of_a_problem_is_a_trial_of_its_own():
 
 def test_each_cue_has_flips_of_its_own_and_chip_0_has_the_memory_s():
     design = Design(Memory(np.ones((2, 40)), noise=0.25))
-    assert Bench(design, seed=7).design is design
+    assert Run(design, seed=7).design is design
     cues = np.array([design.on_chip(seed, chip).problem.cues for seed in (0, 1) for chip in (1, 2)])
     assert ((cues < 0).sum(axis=-1) == 10).all()
     assert len(np.unique(cues.reshape(8, 40), axis=0)) == 8
@@ -97,7 +98,7 @@ def test_every_command_repeats_the_run_that_was_counted(text, tmp_path, capsys):
         assert result.agreement in (1, None)
     assert grades[0] == grades[1] == grades[2]
     assert set(grades[0].values()) == {"good", "wrong"}
-    counted = fast.run_chips(design, range(10), seed=3).outputs
+    counted = Fast().run_chips(design, range(10), seed=3).outputs
     for chip, grade in grades[0].items():
         chosen = [str(path), "--chip", str(chip), "--seed", "3", "--json"]
         run(["simulate", *chosen])
@@ -111,14 +112,14 @@ def test_every_command_repeats_the_run_that_was_counted(text, tmp_path, capsys):
 
 
 def test_a_fixed_start_needs_one_ideal_run_and_cues_need_one_build(memory, monkeypatch):
-    ideal_runs, builds, run_chips, build = [], [], fast.run_chips, fast.build
+    ideal_runs, builds, run_chips, synthesize = [], [], Fast.run_chips, behavioural.synthesize
 
-    def counting(design, chips, *rest):
+    def counting(self, design, chips, *rest):
         ideal_runs.extend([] if design.effects() else chips)
-        return run_chips(design, chips, *rest)
+        return run_chips(self, design, chips, *rest)
 
-    monkeypatch.setattr(fast, "run_chips", counting)
-    monkeypatch.setattr(fast, "build", lambda design: builds.append(design) or build(design))
+    monkeypatch.setattr(Fast, "run_chips", counting)
+    monkeypatch.setattr(behavioural, "synthesize", lambda *given: builds.append(given) or synthesize(*given))
     estimate_yield(memory, 2000, replay=0)
     assert len(ideal_runs) < 10
     builds.clear()

@@ -7,7 +7,8 @@ from scipy.linalg import circulant
 from scipy.stats import lognorm, norm
 
 from hopfield_vlsi import Design, Hardware, InputError, Network, SimulatorError, Transient, netlist, simulate
-from hopfield_vlsi.engines.bench import Bench
+from hopfield_vlsi.engines.reference import Ngspice
+from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.problems.memory import Memory
@@ -170,8 +171,8 @@ def test_the_worst_and_random_chips_agree_in_ngspice(memory):
 
 @pytest.mark.ngspice
 def test_a_replay_can_disagree(memory, monkeypatch):
-    run = Bench.run_ngspice
-    monkeypatch.setattr(Bench, "run_ngspice", lambda bench: run(Bench(bench.design.ideal())))
+    waveforms = Ngspice.waveforms
+    monkeypatch.setattr(Ngspice, "waveforms", lambda self, run: waveforms(self, Run(run.design.ideal())))
     result = estimate_yield(memory, 300, replay=2, target=0.9)
     assert (result.agreement, result.verdict) == (0.5, "inconclusive")
     assert "ngspice disagrees" in result.notes[0]

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.designs import FAULTS, SYNAPSE, dense, memory, random_design, with_fault
 from hopfield_vlsi import Design, Hardware, InputError, Network, SimulatorError, Transient, netlist, verify
-from hopfield_vlsi.hardware import build as building
+from hopfield_vlsi.cells import behavioural
 from hopfield_vlsi.spice import parts, process, runner
 from hopfield_vlsi.testing import assert_chip_works, assert_spice_matches_ode
 from hopfield_vlsi.verification.result import AGREEMENT
@@ -98,11 +98,11 @@ def test_a_deck_with_other_names_is_sent_to_audit(check):
 
 @each_method
 def test_planted_bug_synthesis_forgets_the_loading(monkeypatch, method):
-    def forgetful(network, hardware, synthesize=building.synthesize):
+    def forgetful(network, hardware, synthesize=behavioural.synthesize):
         circuit, scales = synthesize(network, hardware)
         return replace(circuit, leak_resistance=1 / circuit.node_conductance), scales
 
-    monkeypatch.setattr(building, "synthesize", forgetful)
+    monkeypatch.setattr(behavioural, "synthesize", forgetful)
     for design in dense(4), dense(4, output_resistance=10):
         result = verify(design, method=method)
         assert result.verdict == "fail"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.pages.page import Suspect, Table
 
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -47,3 +48,11 @@ def headline(findings: Sequence[Finding]) -> str:
 def high_or_low(share: float, digits: int = 1) -> str:
     """Return, for example, ``2.5% high``."""
     return f"{abs(share):.{digits}%} {'high' if share > 0 else 'low'}"
+
+
+def start_findings(neurons: Array, found: Array, wanted: Array) -> list[Finding]:
+    """Say of each of `neurons` that it starts at the volts `found`, and not at those `wanted`."""
+    return [
+        Finding(f"u{i}", f"neuron {i} starts at {found[i]:.6g} V; the design says {wanted[i]:.6g} V", i)
+        for i in neurons[:LISTED].tolist()
+    ]

@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.ode.integrate import Integration
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +48,3 @@ class Steps:
 def _excesses(t: Array, stored: Array, inflow: Array) -> tuple[Array, Array]:
     slope = np.diff(stored, axis=0) / np.diff(t)[:, None]
     return np.abs(slope - (inflow[1:] + inflow[:-1]) / 2), np.abs(slope - inflow[1:])
-
-
-def numerical_floor(integration: Integration, ode: Trajectory) -> float:
-    """Sum the trapezoidal rule's error, h^3/12 times the third derivative, over one time constant."""
-    t, thirds = ode.t, np.diff(ode.t) / 3
-    early, late = integration.at(t[:-1] + thirds).u, integration.at(t[1:] - thirds).u
-    slip = np.cumsum(27 / 12 * (np.diff(ode.u, axis=0) - 3 * (late - early)), axis=0)
-    earlier = np.searchsorted(t[1:], t[1:] - integration.system.model.time_constants.max())
-    return float(np.abs(slip - slip[earlier]).max() / max(np.abs(ode.u).max(), 1e-12))

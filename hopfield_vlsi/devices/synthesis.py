@@ -1,18 +1,13 @@
 """Choosing resistors and capacitors to suit a measured neuron."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.devices.cell import Cell, cell_of
-from hopfield_vlsi.devices.characterize import characterize
 from hopfield_vlsi.devices.model import HEAVIEST_LOAD, WORST_ERROR, NeuronModel
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.hardware.build import Build, changes_made, check_given_parts
-from hopfield_vlsi.hardware.noise import with_hardware_noise
-from hopfield_vlsi.hardware.resistors import as_made
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.hardware.synthesis import HEADROOM, check_parts, check_realisable, two_digits_below
 from hopfield_vlsi.model.activation import Activation
@@ -21,7 +16,6 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.units import si
 from hopfield_vlsi.model.weights import as_sparse
 
@@ -30,26 +24,6 @@ _REPLACED = (
     *("output_resistance", "input_capacitance", "inverter_gain_error", "inverter_delay"),
 )
 _NOT_MODELLED = ("topology", "wire_resistance", "wire_capacitance")
-
-
-@dataclass(frozen=True, eq=False)
-class MeasuredBuild(Build):
-    """Parts around real neurons, with voltages counted from the reference.
-
-    The circuits' amplifier law is the tanh nearest to the nominal neuron, and serves only to judge settling.
-    The neurons follow `model`, at the design's own conditions, with the input ``threshold + u + offset``.
-    Under a gain schedule an ideal stage multiplies ``u + offset`` by the control and `boost`, else None.
-    """
-
-    cell: Cell
-    model: NeuronModel
-    threshold: float
-    boost: Array | None
-
-    @property
-    def model_error(self) -> float:
-        """What the model was found to miss on the lone neuron, at this circuit's speed."""
-        return self.model.error_at(self.nominal.time_constants.min())
 
 
 class _Levels(NamedTuple):
@@ -61,41 +35,6 @@ class _Levels(NamedTuple):
     gain: Array
 
 
-def build_around(design: Design, neuron: Neuron) -> MeasuredBuild:
-    """Choose the parts for the nominal neuron, and fit them with the neuron at the design's conditions."""
-    model, hardware, schedule = design.model, design.hardware, design.transient.gain
-    _check_hardware(hardware)
-    typical = characterize(neuron.nominal(), neuron.nominal_temperature)
-    ramped = schedule is not None and np.ptp(schedule.values) > 0
-    control = 1.0 if ramped else float(design.transient.control(0.0))
-    gain = model.gain_at(control)
-    if isinstance(model, Circuit):
-        check_given_parts(model, design)
-        ideal, scales, boost, notes = _as_given(model, typical, control)
-    else:
-        ideal, scales, boost, notes = _synthesize(design, model, gain, typical, ramped)
-    nominal = replace(as_made(ideal, hardware), offset=ideal.offset + hardware.offset)
-    run = scales.to_circuit(design.transient if ramped else replace(design.transient, gain=None))
-    if ramped:
-        notes.append("an ideal variable-gain stage before each neuron follows the gain schedule")
-    if not neuron.is_opamp and not {"output", "inverse"} <= set(neuron.pins):
-        notes.append(f"{typical.name} has one output, so an ideal inverter makes the other")
-    made = MeasuredBuild(
-        design=design,
-        ideal=ideal,
-        nominal=nominal,
-        scales=scales,
-        transient=with_hardware_noise(run, nominal, hardware),
-        notes=(*notes, *changes_made(ideal, nominal, design)),
-        cell=cell_of(neuron),
-        model=characterize(neuron, hardware.temperature),
-        threshold=typical.threshold,
-        boost=boost if ramped else None,
-    )
-    _check_range(nominal, made.model)
-    return made
-
-
 def by_output(conductance: sparse.csr_array) -> sparse.csr_array:
     """Return unsigned siemens, shape (N, 2 N): column 2 j is neuron j's output, and 2 j + 1 its inverse."""
     rows, columns = conductance.shape
@@ -103,7 +42,7 @@ def by_output(conductance: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(entries, shape=(rows, 2 * columns))
 
 
-def _synthesize(
+def synthesize_around(
     design: Design, network: Network, gain: Array, neuron: NeuronModel, ramped: bool
 ) -> tuple[Circuit, Scales, Array, list[str]]:
     """The node is at ``threshold + s u``, so s sets the loop gain. Biases cancel the outputs' centres."""
@@ -144,7 +83,7 @@ def _synthesize(
     return circuit, scales, boost, _shortfall(neuron, (volts * circuit.gain / gain).min())
 
 
-def _as_given(
+def fit_around(
     circuit: Circuit, neuron: NeuronModel, control: float
 ) -> tuple[Circuit, Scales, Array, list[str]]:
     if _output_range(circuit.activation)[0] or control != 1:
@@ -210,7 +149,7 @@ def _shortfall(neuron: NeuronModel, share: float) -> list[str]:
     return [f"the gain of {neuron.name}, {neuron.gain:.3g}, gives as little as {share:.0%} of the design's"]
 
 
-def _check_hardware(hardware: Hardware) -> None:
+def check_hardware(hardware: Hardware) -> None:
     for names, reason in (
         (_REPLACED, "the measured neuron takes the place of"),
         (_NOT_MODELLED, "real neurons are built on passive nodes with ideal wires, which rules out"),
@@ -219,7 +158,7 @@ def _check_hardware(hardware: Hardware) -> None:
             raise UnsupportedError(f"{reason} {', '.join(given)}; change [hardware], or remove [neuron]")
 
 
-def _check_range(circuit: Circuit, neuron: NeuronModel) -> None:
+def check_range(circuit: Circuit, neuron: NeuronModel) -> None:
     """Refuse a load, a speed or a capacitor that the model was not shown to hold for."""
     siemens, tau = by_output(circuit.conductance).sum(axis=0), circuit.time_constants.min()
     if siemens.max() * neuron.load > HEAVIEST_LOAD:

@@ -1,0 +1,1 @@
+"""From a design to a chip, by ordered passes."""
