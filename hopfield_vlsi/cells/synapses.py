@@ -2,10 +2,11 @@
 
 from dataclasses import fields
 
+from hopfield_vlsi.cells.memristor import Memristor
 from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.model.synapse import Synapse
 
-SYNAPSES = {cell.kind: cell for cell in (Synapse,)}
+SYNAPSES = {cell.kind: cell for cell in (Synapse, Memristor)}
 
 
 def synapse_of(hardware: Hardware) -> Synapse:

@@ -42,7 +42,8 @@ class Hardware:
     inverter_gain_error: float = _value("fixed", sign="any")
     inverter_delay: float | None = _value("fixed", "s", None, "non-negative")
 
-    synapse: str = _choice("fixed", "resistor")
+    synapse: str = _choice("fixed", "resistor", "memristor")
+    memristor_v0: float = _value("scale", "V", 0.5)
     resistor_series: str | None = _choice("fixed", None, "E6", "E12", "E24", "E48", "E96", "E192")
     conductance_bits: int | None = field(default=None, metadata={"kind": "fixed"})
     min_resistance: float | None = _value("fixed", "Ohm", None)
