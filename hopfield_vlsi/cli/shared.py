@@ -21,7 +21,7 @@ lazy from hopfield_vlsi.report.writing import save_figure, write_report
 DesignPath = Annotated[Path, Parameter(help="The design file (TOML).")]
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, Parameter(help="Seed of everything random.")]
-Chip = Annotated[int, Parameter(help="Which chip, where the hardware has mismatch or faults.")]
+Chip = Annotated[int, Parameter(help="Which chip: its parts, and its random start, cues and noise.")]
 Trials = Annotated[int, Parameter(help="Runs, each from its own random start.")]
 Engine = Annotated[str, Parameter(help=f"One of {', '.join(ENGINES)}.")]
 CircuitEngine = Annotated[

@@ -19,6 +19,8 @@ LONGEST_MOTION = 20_000
 """Time constants, or cycles, for which a network that does not settle may be run."""
 UNLATCHED = 0.25
 """An output that has no bit may be off by this share of the swing."""
+SAME_PACE = 2.0
+"""A chip may swing up to this many times faster or slower than its ideal design."""
 LOOK_AHEAD = 2.0
 """Time constants over which a node's drift is projected: a saturated output can hide a coming flip."""
 UNDECIDED = 1e-2

@@ -151,7 +151,9 @@ class Netlist(Result):
         fastest = min(self.stop, 1e2 * self.circuit.time_constants.min())
         if self.circuit.amplifier.bandwidth:
             fastest = min(fastest, 1e4 / self.circuit.amplifier.bandwidth)
-        return f"{self._options()}\n.tran {fastest / 1e6:.3g} {self.stop!r} 0 {self.stop / _STEPS:.6g}"
+        # On a run of millions of time constants, ngspice cannot come back from the very longest steps.
+        longest = min(self.stop / _STEPS, max(5e3 * self.circuit.time_constants.min(), self.stop / 2000))
+        return f"{self._options()}\n.tran {fastest / 1e6:.3g} {self.stop!r} 0 {longest:.6g}"
 
     def _options(self) -> str:
         tolerances = f"reltol={self.reltol:g} {_TOLERANCES[self.circuit.topology]}"

@@ -14,8 +14,6 @@ from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.studies.chips import run_chips, stopped_at, without_noise
 lazy from hopfield_vlsi.engines.run import Run
 
-SAME_PACE = 2.0
-"""A chip may swing up to this many times faster or slower than the ideal design."""
 _CLEAR = 10 * BAND
 
 

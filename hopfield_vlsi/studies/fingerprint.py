@@ -97,4 +97,5 @@ def is_default(holder: Any, name: str) -> bool:
         next((key.default for key in fields(holder) if key.name == name), ()) if is_dataclass(holder) else ()
     )
     value = getattr(holder, name)
-    return value is None or (isinstance(value, float | int | str | tuple) and value == default)
+    plain = value is None or type(value) is Synapse
+    return plain or (isinstance(value, float | int | str | tuple) and value == default)

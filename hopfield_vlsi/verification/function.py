@@ -16,7 +16,6 @@ from hopfield_vlsi.model.units import listed, si
 from hopfield_vlsi.verification.signoff import SignOff
 
 _NUDGE = 1e-10  # of an amplifier's linear range: far above rounding, and far below any intended difference
-_SAME_PACE = 2.0
 _UNTIE = "start away from the tie, or give the transient some jitter"
 
 
@@ -70,7 +69,7 @@ class Function:
         chip, ideal = (late_cycles(each.scout) for each in (run, self.signoff.ideal_run))
         if chip.size and ideal.size:
             ours, theirs = (si(1 / periods.mean(), "Hz") for periods in (chip, ideal))
-            if 1 / _SAME_PACE < chip.mean() / ideal.mean() < _SAME_PACE:
+            if 1 / SAME_PACE < chip.mean() / ideal.mean() < SAME_PACE:
                 return Judgement("pass", "the chip keeps swinging, as its ideal design does")
             return Judgement("fail", f"the chip swings at about {ours}, and its ideal design at {theirs}")
         if chip.size:
@@ -110,7 +109,8 @@ def _pushed(run: Run, push: Array) -> Reading:
 
 
 def _judge_answer(problem: Problem, answer: Answer, reading: Reading) -> Judgement:
-    if not answer.valid:
+    # Proving a linear program infeasible gives no point, and may be right.
+    if not answer.valid and not (problem.has_one_answer and problem.is_right(answer)):
         cause = reading.describe() if reading.oscillation or reading.unstable else answer.reason
         return Judgement("fail", f"the chip gives no valid answer: {cause}")
     match problem.is_right(answer):

@@ -120,7 +120,10 @@ class Verification(Result):
     def answer_is_right(self) -> bool | None:
         """Is ngspice's answer right? None without a problem, or without a quick way to know."""
         problem, answer = self.design.problem, self.reading.answer
-        return None if problem is None or answer is None else answer.valid and problem.is_right(answer)
+        if problem is None or answer is None:
+            return None
+        right = problem.is_right(answer)
+        return right if answer.valid else bool(right and problem.has_one_answer)
 
     @property
     def gap(self) -> float | None:

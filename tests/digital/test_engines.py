@@ -26,7 +26,7 @@ PATTERNS = RNG.integers(0, 2, (4, 80))
 
 
 def test_every_name_has_a_model():
-    assert tuple(MODELS) == DIGITAL_ENGINES
+    assert tuple(MODELS) == tuple(DIGITAL_ENGINES)
 
 
 @each_engine

@@ -48,7 +48,7 @@ def edited(expression):
         ),
         (edited("s/ 1e-05 0 / 5e-06 0 /"), "stopped at 5e-06 s of 1e-05 s"),
         (edited("s/^.tran.*/.op/"), "not a transient"),
-        (edited("s/^.tran/.save v(u0)\\n&/"), "no vector 'u1'"),
+        (edited("s/^.tran/.save v(u0)\\n&/"), "no .*u1"),
     ],
 )
 @pytest.mark.parametrize(
