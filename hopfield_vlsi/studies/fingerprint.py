@@ -17,6 +17,7 @@ from scipy import sparse
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.model.problem import Problem
+from hopfield_vlsi.model.synapse import Synapse
 lazy from hopfield_vlsi.devices.cell import cell_of
 
 _POSED = {

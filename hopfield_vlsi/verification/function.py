@@ -11,7 +11,7 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.finding import Judgement
 from hopfield_vlsi.model.problem import Answer, Problem
 from hopfield_vlsi.model.reading import Reading, late_cycles, read
-from hopfield_vlsi.model.settling import UNLATCHED, bits
+from hopfield_vlsi.model.settling import SAME_PACE, UNLATCHED, bits
 from hopfield_vlsi.model.units import listed, si
 from hopfield_vlsi.verification.signoff import SignOff
 

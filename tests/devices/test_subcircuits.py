@@ -57,7 +57,7 @@ def test_vendors_opamps_verify(data, lopsided, file, keys):
     neuron = Neuron(file=data / "opamps" / file, gain=25, **keys)
     assert characterize(neuron).gain == pytest.approx(25, rel=2e-3)
     result = verify(lopsided(neuron, tau=2e-3))
-    assert (result.verdict, result.max_error < 0.01) == ("pass", True)
+    assert (result.spice_matches_model, result.max_error < 0.01) == ("pass", True)
 
 
 @pytest.mark.ngspice

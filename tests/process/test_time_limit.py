@@ -2,6 +2,8 @@
 
 import json
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
@@ -80,11 +82,11 @@ def test_a_calls_own_timeout_comes_before_the_blocks(simulators, call):
             call()
 
 
-@pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor])
+@pytest.mark.parametrize(
+    "pool", [ThreadPoolExecutor, partial(ProcessPoolExecutor, mp_context=get_context("spawn"))]
+)
 def test_the_limit_follows_a_study_onto_an_executor(simulators, pool):
-    # A worker's environment is that of the server that forked it, which may be older than this test.
-    names = {"HOPFIELD_NGSPICE": str(simulators.path)}
-    with pool(1, initializer=exec, initargs=[f"import os; os.environ.update({names!r})"]) as executor:
+    with pool(1) as executor:
         options = hv.StudyOptions(engine="ngspice", executor=executor)
         with hv.ngspice_timeout(0.1), pytest.raises(hv.SimulatorTimeoutError, match=r"of 0\.1 s"):
             hv.estimate_yield(hv.load("yield.toml"), 2, options=options)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hopfield_vlsi import ADC, PRESETS, Design, Hardware, MaxCut, Memory, Network, Transient, verify
+from hopfield_vlsi.problems.lp.problem import LinearProgram
 from hopfield_vlsi.testing import assert_spice_matches_ode
 
 pytestmark = pytest.mark.ngspice
@@ -101,3 +102,12 @@ def test_a_narrow_but_real_lead_passes():
 def test_a_design_that_only_its_rails_bound_is_held_to_them():
     design = Design(Network(2, activation="linear"), Transient(0.1), Hardware(rail=1))
     assert verdicts(design) == ("pass", "pass")
+
+
+def test_a_chip_that_proves_a_program_infeasible_passes():
+    result = verify(LinearProgram([1], a_ub=[[1], [-1]], b_ub=[1, -2]))
+    assert (result.verdict, result.answer_is_right, result.reading.answer.status) == (
+        "pass",
+        True,
+        "infeasible",
+    )
