@@ -16,7 +16,7 @@ from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.machine import cores
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.saddles import Loop
-from hopfield_vlsi.model.settling import FINAL_BAND, PATIENCE, STOP_MARGIN, swing_of
+from hopfield_vlsi.model.settling import BAND, FINAL_BAND, PATIENCE, STOP_MARGIN, swing_of
 from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.model.workers import Workers, stop_if_abandoned
@@ -67,6 +67,8 @@ class Runs:
     seed: int
     numbers: range
     by_chip: bool
+    mismatched: bool = False
+    """Whether no two neurons of a chip can be alike, and only the runs' ends are wanted."""
 
 
 def ends(system: System, runs: Runs, threads: int | None = None) -> Outcomes:
@@ -114,11 +116,12 @@ def _chunk_length(system: System, rules: Rules, runs: Runs, threads: int) -> int
     return ceil(count / (threads * ceil(count / (threads * longest)))) if count else 1
 
 
-def _job(runs: Runs, size: int) -> Job:
-    count, width = len(runs.numbers), width_of(size)
+def _job(runs: Runs, size: int, chosen: Array | slice = slice(None)) -> Job:
+    chips = np.arange(runs.numbers.start, runs.numbers.stop)[chosen] * runs.by_chip
+    count, width = len(chips), width_of(size)
     return Job(
-        chips=np.arange(runs.numbers.start, runs.numbers.stop) * runs.by_chip,
-        starts=padded(runs.starts(runs.numbers)),
+        chips=chips,
+        starts=padded(runs.starts(runs.numbers)[chosen]),
         stops=np.full(count, runs.transient.stop or np.inf),
         noise=zeros(count, 0, width),
         taken=np.zeros(1, np.int64),
@@ -148,19 +151,39 @@ def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, D
         drawn = [run.noise_samples(size, runs.seed, number, until) for number in runs.numbers]
         job = job._replace(noise=padded([each.values for each in drawn if each]))
     desks = complete(rules, job)
-    _doubt_saddles(system, run, job)
+    doubted = _on_saddles(system, run, job)
+    if doubted.size and runs.mismatched and run.noise is None:
+        longer = _job(runs, size, doubted)._replace(
+            stops=job.stops[doubted] + PATIENCE * rules.time_constants.max()
+        )
+        complete(rules._replace(band=0.0), longer)
+        doubted = _still_doubted(system, run, job, doubted, longer)
+    # Single precision may have lost the way out. Any push would show beside zero, so there it has not.
+    job.status[doubted] = np.where(job.inputs[doubted, :size].any(axis=1), GAVE_UP, Status.UNSETTLED)
     return job, desks
 
 
-def _doubt_saddles(system: System, run: Transient, job: Job) -> None:
-    """Give up the runs that rest on an unstable point: single precision may have lost their way out."""
+def _on_saddles(system: System, run: Transient, job: Job) -> Array:
+    """Return the runs that rest where the nominal chip would be unstable."""
     model, settled = system.model, np.flatnonzero(job.status == Status.SETTLED)
-    if settled.size:
-        inputs = job.inputs[settled, : model.size]
-        u = inputs - (model.offset if isinstance(model, Circuit) else np.zeros(1))
-        unstable = system.loop.unstable(u, run.control(job.stops[settled]))
-        # Any push at all would show beside zero, so there nothing was lost.
-        job.status[settled[unstable]] = np.where(inputs[unstable].any(axis=1), GAVE_UP, Status.UNSETTLED)
+    if not settled.size:
+        return settled
+    u = job.inputs[settled, : model.size] - (model.offset if isinstance(model, Circuit) else np.zeros(1))
+    return settled[system.loop.unstable(u, run.control(job.stops[settled]))]
+
+
+def _still_doubted(system: System, run: Transient, job: Job, doubted: Array, longer: Job) -> Array:
+    """Mismatch leaves no tie, so a `longer` run shows whether a chip stays, and where it goes if not."""
+    size, alive = system.model.size, np.isin(longer.status, (Status.SETTLED, Status.UNSETTLED))
+    moved = np.abs(longer.outputs - job.outputs[doubted])[:, :size].max(axis=1) / swing_of(system.model)
+    left = alive & (moved > BAND)
+    if run.stop is None:
+        job.outputs[doubted[left]], job.time[doubted[left]] = longer.outputs[left], longer.time[left]
+        longer.status[_on_saddles(system, run, longer)] = Status.UNSETTLED
+        job.status[doubted[left]] = longer.status[left]
+    else:
+        job.status[doubted[left]], job.time[doubted[left]] = Status.UNSETTLED, run.stop
+    return doubted[~(left | (alive & (moved < BAND / 10) & longer.inputs[:, :size].all(axis=1)))]
 
 
 def _rules(system: System, run: Transient, rtol: float) -> Rules:

@@ -1,5 +1,6 @@
 """The fast engine: many runs of a design, each with its own steps, on every core."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -23,6 +24,8 @@ lazy from hopfield_vlsi.cells.amplifier import Amplifier
 lazy from hopfield_vlsi.chips.build import build
 lazy from hopfield_vlsi.engines.run import Run
 lazy from hopfield_vlsi.hardware.variation import varied
+
+_NO_TIES = 1e-4  # a sigma that single precision cannot lose
 
 
 class Fast(CircuitEngine):
@@ -61,7 +64,8 @@ def _outcomes(design: Design, numbers: range, seed: int, threads: int | None, by
     system, runs, scales = _prepared(design, seed, numbers, None if by_chip else 0, by_chip)
     count = len(numbers)
     if system:
-        outcomes = batch.ends(system, runs, threads)
+        mismatched = max(design.hardware.resistor_sigma, design.hardware.offset_sigma) >= _NO_TIES
+        outcomes = batch.ends(system, replace(runs, mismatched=mismatched), threads)
     else:
         outcomes = Outcomes(
             np.zeros((count, design.model.size)), np.full(count, GAVE_UP, np.int8), np.zeros(count)

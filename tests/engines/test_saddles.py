@@ -6,6 +6,8 @@ from scipy import sparse
 
 from hopfield_vlsi import PRESETS, Design, Hardware, Network, Schedule, Transient, UnsupportedError
 from hopfield_vlsi.engines.calls import run_trials, simulate
+from hopfield_vlsi.engines.fast import Fast
+from hopfield_vlsi.engines.reference import Ode
 from hopfield_vlsi.model.reading import read
 from hopfield_vlsi.model.saddles import LEAST_GROWTH, Loop
 
@@ -80,3 +82,11 @@ def test_an_oscillator_is_not_run_for_a_million_time_constants(engine, run):
 @every_engine
 def test_a_network_that_settles_may_have_any_stop(engine):
     assert end_of(Design(Network(LATCH, gain=3), Transient([0.1, 0], stop=1)), engine) == "bits 10"
+
+
+@pytest.mark.parametrize("stop", [None, 12e-6])
+def test_mismatched_chips_beside_a_saddle_end_on_the_fast_engine_as_they_do_in_the_ode(stop):
+    design = Design(Network(LATCH, bias=0.5, gain=1.3), Transient(0, stop), Hardware(resistor_sigma=2e-4))
+    fast, ode = (engine.run_chips(design, range(20)) for engine in (Fast(), Ode()))
+    assert fast.status.tolist() == ode.status.tolist() == [0 if stop is None else 1] * 20
+    assert fast.outputs == pytest.approx(ode.outputs, abs=2e-3)
