@@ -1,4 +1,4 @@
-"""Digital reference models. Each public name loads on first use."""
+"""Digital models of the circuit, and learners. Each public name loads on first use."""
 
 lazy from . import rules as rules
 lazy from . import schedules as schedules

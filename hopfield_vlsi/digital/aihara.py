@@ -13,7 +13,15 @@ from hopfield_vlsi.model.laws import LOGISTIC
 
 @dataclass(frozen=True)
 class AiharaNeuron:
-    """``y <- k y - alpha logistic(y / epsilon) + a``, from ``y = start``, under a constant stimulus a."""
+    """One chaotic neuron, for its orbits and Lyapunov exponents.
+
+    ``y <- k y - alpha logistic(y / epsilon) + a``, from ``y = start``, under a constant stimulus a.
+
+    Examples
+    --------
+    >>> digital.AiharaNeuron().lyapunov([0.35, 0.5]) > 0
+    array([ True, False])
+    """
 
     k: float = 0.7
     alpha: float = 1.0

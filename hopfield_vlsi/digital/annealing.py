@@ -1,4 +1,4 @@
-"""Running any recurrent model: follow its schedule, bring the units to rest, and read them."""
+"""Running any recurrent network: follow its schedule, bring the units to rest, and read them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -17,20 +17,20 @@ from hopfield_vlsi.model.arrays import Array, Mask, numbers, whole
 from hopfield_vlsi.model.design import Designed
 from hopfield_vlsi.model.trajectory import Outcomes, Status
 
-BLOCK, VECTOR = 128, 16
-"""Trials run `BLOCK` at a time, and a smaller block is filled up to a multiple of `VECTOR`."""
+CHUNK, SIMD_WIDTH = 128, 16
+"""Trials run `CHUNK` at a time, and a smaller chunk is filled up to a multiple of `SIMD_WIDTH`."""
 MAX_RESTING_SWEEPS = 200
 READING_INTERVAL = 10
 SWEEPS = 1000
-_WORK_PER_TURN = 500_000_000  # multiplications; Python then gets to see an interrupt
+_WORK_PER_CALL = 500_000_000  # multiplications; Python then gets to see an interrupt
 _AT_REST = np.zeros(1, np.float32)
 
 
 @cache
 def noise_table(quantile: Callable[[Array], Array]) -> Array:
-    """Return evenly spaced quantiles of a distribution in a fixed shuffle, wrapped round by one block."""
+    """Return evenly spaced quantiles of a distribution in a fixed shuffle, wrapped round by one chunk."""
     shares = (np.random.default_rng(0).permutation(2**NOISE_BITS) + 0.5) / 2**NOISE_BITS
-    return np.resize(quantile(shares).astype(np.float32), 2**NOISE_BITS + BLOCK)
+    return np.resize(quantile(shares).astype(np.float32), 2**NOISE_BITS + CHUNK)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +42,15 @@ class Dynamics:
     quantile: Callable[[Array], Array] = np.zeros_like
 
 
-class Block:
-    """The state of up to `BLOCK` trials: `x`, shape (N, K), and for some rules `hidden`, shape (2, N, K)."""
+class Chunk:
+    """Up to `CHUNK` trials: outputs `x`, shape (N, K), and some rules' `internal`, shape (2, N, K)."""
 
     def __init__(
-        self, units: Units, dynamics: Dynamics, x: Array, hidden: Array | None = None, stream: int = 0
+        self, units: Units, dynamics: Dynamics, x: Array, internal: Array | None = None, stream: int = 0
     ) -> None:
         self.units, self.dynamics = units, dynamics
         self.signals = units.signals(x)
-        self.hidden = np.ascontiguousarray(np.empty((2, 0, 0)) if hidden is None else hidden, np.float32)
+        self.internal = np.empty((2, 0, 0), np.float32) if internal is None else internal
         self.stream = np.array([stream], np.uint64)
 
     @property
@@ -61,15 +61,15 @@ class Block:
         """Make a sweep at each level. Only the first `free` units move, if that is given."""
         rule, (synapses, feeds, bias) = self.dynamics.rule, self.units.packed
         constants, noise = np.array(self.dynamics.constants, np.float32), noise_table(self.dynamics.quantile)
-        state = self.signals, self.hidden, noise, self.stream
-        turn = 1 + _WORK_PER_TURN // ((synapses.values.size + 10 * len(bias)) * self.signals.shape[1])
-        for first in range(0, len(levels), turn):
-            some = levels[first : first + turn].astype(np.float32)
+        state = self.signals, self.internal, noise, self.stream
+        per_call = 1 + _WORK_PER_CALL // ((synapses.values.size + 10 * len(bias)) * self.signals.shape[1])
+        for first in range(0, len(levels), per_call):
+            some = levels[first : first + per_call].astype(np.float32)
             sweep(rule, constants, some, synapses, feeds, bias[:free], *state)
 
     def at_rest(self) -> tuple[Array, Mask]:
         """Return where the discrete network goes from here, shape (N, K), and which trials stop there."""
-        resting = Block(self.units.resting or self.units, Dynamics(THRESHOLD), self.x)
+        resting = Chunk(self.units.resting or self.units, Dynamics(THRESHOLD), self.x)
         for _ in range(MAX_RESTING_SWEEPS):
             before = resting.x.copy()
             resting.advance(_AT_REST)
@@ -79,10 +79,11 @@ class Block:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Model(ABC):
-    """A recurrent model. What is left at None is scaled from the instance.
+class RecurrentNetwork(ABC):
+    """A digital model of the circuit: two-state units, updated in sweeps.
 
-    Give the number of `sweeps` of the model's own schedule, or a `schedule` of your own: one level a sweep.
+    What is left at None is scaled from the instance.
+    Give the number of `sweeps` of its own schedule, or a `schedule` of your own: one level a sweep.
     """
 
     sweeps: int | None = None
@@ -91,7 +92,7 @@ class Model(ABC):
     reading_interval: ClassVar[int | None] = None
     """For a model that never settles, the sweeps between readings; the reading of least energy is kept."""
     tour_sweeps: ClassVar[int] = 4000
-    tour_drive: ClassVar[float] = 1.25
+    tour_bias: ClassVar[float] = 1.25
     """The bias of a tour's units: the barrier against lifting a city out of the tour."""
     _checks: ClassVar[dict[str, Check]] = {}
 
@@ -113,71 +114,95 @@ class Model(ABC):
     @abstractmethod
     def default_schedule(self, units: Units, sweeps: int) -> Array: ...
 
-    def hidden_start(self, units: Units, x: Array, seed: int) -> Array | None:
-        """Return the inner states that go with starting outputs of shape (K, N), as shape (K, 2, N)."""
+    def initial_state(self, units: Units, x: Array, seed: int) -> Array | None:
+        """Return the internal states that go with starting outputs of shape (K, N), as shape (K, 2, N)."""
         return None
 
     def levels(self, units: Units) -> Array:
         if self.schedule is not None:
             return np.asarray(self.schedule)
         usual = self.tour_sweeps if units.tour else SWEEPS
-        return self.default_schedule(units, self.sweeps or round(usual * units.heat))
+        return self.default_schedule(units, self.sweeps or round(usual * units.temperature_ratio))
 
-    def start(self, units: Units, trials: int, generator: np.random.Generator) -> Block:
-        """Return a fresh block. Trials are drawn in turn, so each is the same however many follow."""
+    def start(self, units: Units, trials: int, generator: np.random.Generator) -> Chunk:
+        """Return a fresh chunk. Trials are drawn in turn, so each is the same however many follow."""
         stream = int(generator.integers(2**63))
-        lanes = -(-trials // VECTOR) * VECTOR
-        x = generator.random((lanes, units.size), np.float32) < 0.5 if units.cue is None else units.cue
-        x = np.broadcast_to(x, (lanes, units.size))
-        hidden = self.hidden_start(units, x, stream)
-        return Block(
-            units, self.dynamics(units), x.T, None if hidden is None else hidden.transpose(1, 2, 0), stream
-        )
+        padded = -(-trials // SIMD_WIDTH) * SIMD_WIDTH
+        x = generator.random((padded, units.size), np.float32) < 0.5 if units.cue is None else units.cue
+        x = np.broadcast_to(x, (padded, units.size))
+        internal = self.initial_state(units, x, stream)
+        if internal is not None:
+            internal = np.ascontiguousarray(internal.transpose(1, 2, 0), np.float32)
+        return Chunk(units, self.dynamics(units), x.T, internal, stream)
 
 
-def anneal(model: Model, subject: Designed, trials: int = 1, seed: int = 0) -> Outcomes:
-    """Run `model` on a network, a problem or a design. Trial k depends on (seed, k) alone.
+def anneal(model: RecurrentNetwork, subject: Designed, trials: int = 1, seed: int = 0) -> Outcomes:
+    """Run a digital `model` on a network, a problem or a design. Trial k depends on (seed, k) alone.
 
     Every run ends at zero temperature, as the discrete network, and is settled if that stops moving.
     The outputs are the network's own rails, shape (trials, N).
+
+    Returns
+    -------
+    Outcomes
+        Each trial's `outputs`, and whether it `settled`.
+
+    Examples
+    --------
+    >>> graph = hv.MaxCut([[0, 2, 1], [2, 0, 4], [1, 4, 0]])
+    >>> graph.decode(digital.anneal(digital.BoltzmannMachine(), graph, trials=8).outputs[0]).cut
+    6.0
     """
     units, levels, generator = _prepare(model, subject, seed)
     # The best of many readings would be the deepest memory, not the one that was cued.
     interval = model.reading_interval if model.reading_interval and units.cue is None else len(levels)
-    stretches = np.split(levels, range(interval, len(levels), interval))
+    segments = np.split(levels, range(interval, len(levels), interval))
     x, settled = np.empty((count("trials", trials), units.size)), np.empty(trials, bool)
-    for first in range(0, trials, BLOCK):
-        size = min(BLOCK, trials - first)
-        ends, stopped = _best_reading(model.start(units, size, generator), stretches)
+    for first in range(0, trials, CHUNK):
+        size = min(CHUNK, trials - first)
+        ends, stopped = _best_reading(model.start(units, size, generator), segments)
         x[first : first + size], settled[first : first + size] = ends.T[:size], stopped[:size]
     status = np.where(settled, Status.SETTLED, Status.UNSETTLED).astype(np.int8)
     return Outcomes(units.outputs(x), status, np.full(trials, np.nan))
 
 
-def watch(model: Model, subject: Designed, seed: int = 0) -> Array:
-    """Return trial 0's outputs after each sweep of the schedule, shape (sweeps, N)."""
+def watch(model: RecurrentNetwork, subject: Designed, seed: int = 0) -> Array:
+    """Follow one run of a digital model, sweep by sweep.
+
+    Returns
+    -------
+    (sweeps, N) array
+        Trial 0's outputs after each sweep of the schedule.
+
+    Examples
+    --------
+    >>> digital.watch(digital.BoltzmannMachine(sweeps=50), hv.MaxCut([[0, 1], [1, 0]])).shape
+    (50, 2)
+    """
     units, levels, generator = _prepare(model, subject, seed)
-    block, x = model.start(units, 1, generator), np.empty((len(levels), units.size))
+    chunk, x = model.start(units, 1, generator), np.empty((len(levels), units.size))
     for t in range(len(levels)):
-        block.advance(levels[t : t + 1])
-        x[t] = block.x[:, 0]
+        chunk.advance(levels[t : t + 1])
+        x[t] = chunk.x[:, 0]
     return units.outputs(x)
 
 
-def _prepare(model: Model, subject: Designed, seed: int) -> tuple[Units, Array, np.random.Generator]:
-    if not isinstance(model, Model):
+def _prepare(
+    model: RecurrentNetwork, subject: Designed, seed: int
+) -> tuple[Units, Array, np.random.Generator]:
+    if not isinstance(model, RecurrentNetwork):
         raise InputError(f"the model is {model!r:.60}; give one such as BoltzmannMachine()")
-    units = Units.of(subject, model.tour_drive)
+    units = Units.of(subject, model.tour_bias)
     return units, model.levels(units), np.random.default_rng(whole("seed", seed))
 
 
-def _best_reading(block: Block, stretches: list[Array]) -> tuple[Array, Mask]:
-    block.advance(stretches[0])
-    best, settled = block.at_rest()
-    energy = (block.units.resting or block.units).energy
-    for levels in stretches[1:]:
-        block.advance(levels)
-        x, stopped = block.at_rest()
+def _best_reading(chunk: Chunk, segments: list[Array]) -> tuple[Array, Mask]:
+    chunk.advance(segments[0])
+    best, settled = chunk.at_rest()
+    energy = (chunk.units.resting or chunk.units).energy
+    for levels in segments[1:]:
+        chunk.advance(levels)
+        x, stopped = chunk.at_rest()
         better = stopped & (~settled | (energy(x) < energy(best)))
         best[:, better], settled[better] = x[:, better], True
     return best, settled

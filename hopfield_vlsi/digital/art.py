@@ -47,11 +47,18 @@ def _present(prototypes: Mask, X: Mask, vigilance: float, choice: float) -> Mask
 
 
 class ART1(ClusterMixin, Learner):
-    """Carpenter and Grossberg's ART-1 with fast learning. Inputs above `threshold` count as 1.
+    """Clusters binary inputs by Carpenter and Grossberg's ART-1. Inputs above `threshold` count as 1.
 
     Categories are tried in falling order of ``|x and t| / (choice + |t|)``. The first whose prototype t has
     ``|x and t| / |x| >= vigilance`` learns ``t <- x and t``; if none does, x founds a category. The samples
     are shown until nothing changes. `weights_` holds the prototypes, shape (categories, features).
+
+    Learning is fast: a prototype takes its new value in one step.
+
+    Examples
+    --------
+    >>> digital.ART1(vigilance=0.7).fit_predict([[1, 1, 0, 0], [0, 0, 1, 1], [1, 1, 0, 0]])
+    array([0, 1, 0])
     """
 
     _checks: ClassVar = {"vigilance": share, "choice": positive, "threshold": number}

@@ -22,29 +22,6 @@ def _layer_sizes(name: str, value: object) -> list[int]:
 
 
 class _Backprop(Supervised):
-    """
-    Parameters
-    ----------
-    hidden : int, sequence of int or None
-        Units in each hidden layer. None sizes one layer to have a weight for every ten samples.
-    activation, output : {"scaled-tanh", "tanh", "logistic", "linear"}
-        The hidden and output units' curves. By default a regressor's outputs are linear.
-    protocol : {"stochastic", "batch", "online"}
-        Update after every `batch_size` samples, shuffled each epoch; once an epoch, from all samples; or
-        after every `batch_size` samples in the order given, seeing each only once.
-    rate : float, optional
-        By default it is scaled from the widest layer and the batch, and falls to 0 over the epochs.
-        A rate that is given stays constant.
-    momentum, weight_decay : float
-        See `layers.descend`.
-    noise : float
-        Standard deviation of fresh Gaussian noise on the (standardised) inputs at each presentation.
-    standardize : bool
-        Scale the inputs, and the targets of linear outputs, to zero mean and unit variance.
-    tolerance : float
-        Stop once an epoch's mean squared error, in `losses_`, is below this.
-    """
-
     _default_output: ClassVar[str]
     _checks: ClassVar = {
         "hidden": optional(_layer_sizes),
@@ -160,12 +137,51 @@ class _Backprop(Supervised):
 
 
 class BackpropRegressor(Regressor, _Backprop):
-    __doc__ = f"A multilayer perceptron that fits real targets by least squares.\n{_Backprop.__doc__}"
+    """A multilayer perceptron that fits real targets by least squares.
+
+    Parameters
+    ----------
+    hidden : int, sequence of int or None
+        Units in each hidden layer. None sizes one layer to have a weight for every ten samples.
+    activation, output : {"scaled-tanh", "tanh", "logistic", "linear"}
+        The hidden and output units' curves. By default a regressor's outputs are linear.
+    protocol : {"stochastic", "batch", "online"}
+        Update after every `batch_size` samples, shuffled each epoch; once an epoch, from all samples; or
+        after every `batch_size` samples in the order given, seeing each only once.
+    rate : float, optional
+        By default it is scaled from the widest layer and the batch, and falls to 0 over the epochs.
+        A rate that is given stays constant.
+    momentum, weight_decay : float
+        See `layers.descend`.
+    noise : float
+        Standard deviation of fresh Gaussian noise on the (standardised) inputs at each presentation.
+    standardize : bool
+        Scale the inputs, and the targets of linear outputs, to zero mean and unit variance.
+    tolerance : float
+        Stop once an epoch's mean squared error, in `losses_`, is below this.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 50)[:, None]
+    >>> digital.BackpropRegressor(hidden=8).fit(X, X[:, 0] ** 2).score(X, X[:, 0] ** 2) > 0.95
+    True
+    """
+
     _default_output = "linear"
 
 
 class BackpropClassifier(Classifier, _Backprop):
-    __doc__ = f"A multilayer perceptron trained towards targets of +-1.\n{_Backprop.__doc__}"
+    """A multilayer perceptron that learns labels, as targets of +-1.
+
+    `BackpropRegressor` describes the parameters.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> digital.BackpropClassifier(hidden=8, epochs=500).fit(X, [0, 1, 1, 0]).predict(X)
+    array([0, 1, 1, 0])
+    """
+
     _default_output = "scaled-tanh"
 
 
@@ -176,9 +192,20 @@ def manufacture(
     copies: int,
     seed: int = 0,
 ) -> tuple[Array, Array]:
-    """Return the samples followed by `copies` distorted versions of each, with their targets repeated.
+    """Enlarge a training set with `copies` distorted versions of each sample.
 
     ``distort(sample, generator)`` applies a change that should not matter, such as a shift or a lost pixel.
+
+    Returns
+    -------
+    X, y : array
+        The samples followed by the copies, with their targets repeated.
+
+    Examples
+    --------
+    >>> digital.manufacture([[1, 2]], [7], lambda sample, generator: sample[::-1], copies=1)[0]
+    array([[1., 2.],
+           [2., 1.]])
     """
     X, y, generator = numbers("X", X), np.asarray(y), np.random.default_rng(whole("seed", seed))
     if X.shape[:1] != y.shape[:1] or X.ndim < 2:

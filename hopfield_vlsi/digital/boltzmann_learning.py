@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_vlsi.digital.annealing import BLOCK, Block
+from hopfield_vlsi.digital.annealing import CHUNK, Chunk
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import count, number, positive
 from hopfield_vlsi.digital.stochastic import BOLTZMANN, sample
@@ -15,11 +15,19 @@ from hopfield_vlsi.model.network import Network
 
 
 class BoltzmannLearner(Learner):
-    """Fully connected -1/+1 units at T = 1, `hidden` ones first. Inputs above `threshold` count as on.
+    """Learns a distribution of binary samples, as the weights of a network.
+
+    Fully connected -1/+1 units at T = 1, `hidden` ones first. Inputs above `threshold` count as on.
 
     ``dw_ij = rate (<s_i s_j> clamped - <s_i s_j> free)``. Each of the `steps` clamps the visible units to a
     batch of samples; the free chains run on from step to step. Each phase takes `sweeps` sweeps, and the
     rate falls to 0.
+
+    Examples
+    --------
+    >>> twins = digital.BoltzmannLearner(steps=50).fit([[0, 0], [1, 1]])
+    >>> print(twins.weights_[0, 1] > 0)
+    True
     """
 
     _checks: ClassVar = {
@@ -52,17 +60,17 @@ class BoltzmannLearner(Learner):
         # Hidden units that began alike would stay alike.
         weights = np.triu(generator.normal(0, 0.5 / np.sqrt(size), (size, size)), 1)
         weights, bias = weights + weights.T, np.zeros(size)
-        chains = generator.random((size, BLOCK)) < 0.5
+        chains = generator.random((size, CHUNK)) < 0.5
         for rate in np.linspace(self.rate, 0, self.steps, endpoint=False):
             units = network_units(Network(weights), bias)
-            shown = np.vstack([chains[: self.hidden], generator.choice(patterns, BLOCK).T])
+            shown = np.vstack([chains[: self.hidden], generator.choice(patterns, CHUNK).T])
             clamped, free = (
-                Block(units, BOLTZMANN, x, stream=int(generator.integers(2**63))) for x in (shown, chains)
+                Chunk(units, BOLTZMANN, x, stream=int(generator.integers(2**63))) for x in (shown, chains)
             )
             clamped.advance(levels, free=self.hidden)
             free.advance(levels)
             chains, wanted, dreamt = free.x, 2 * clamped.x - 1, 2 * free.x - 1
-            weights += rate * (wanted @ wanted.T - dreamt @ dreamt.T) / BLOCK
+            weights += rate * (wanted @ wanted.T - dreamt @ dreamt.T) / CHUNK
             bias += rate * (wanted - dreamt).mean(axis=1)
         self.weights_, self.bias_ = weights, bias
         return self

@@ -33,9 +33,21 @@ def _inhibit(activity: Array) -> int:
 
 
 def lateral_inhibition(activity: ArrayLike) -> Array:
-    """Repeat ``a_i <- max(a_i - (sum of the others) / (number still active), 0)`` until one is left.
+    """Find the most active unit, as a winner-take-all layer does.
+
+    Repeat ``a_i <- max(a_i - (sum of the others) / (number still active), 0)`` until one is left.
 
     `activity` is non-negative, shape (units,). In the result, only the unit that began highest is above 0.
+
+    Returns
+    -------
+    (units,) array
+        The activity that is left.
+
+    Examples
+    --------
+    >>> digital.lateral_inhibition([0.3, 0.9, 0.5]) > 0
+    array([False,  True, False])
     """
     levels = numbers("activity", activity, "non-negative").copy()
     if levels.ndim != 1 or not levels.size:
@@ -58,6 +70,12 @@ class CompetitiveLayer(ClusterMixin, Learner):
 
     `weights_` has shape (n_clusters, features). They start on samples that lie far apart, so that no unit
     is dead, and the `rate` falls to 0 over the epochs.
+
+    Examples
+    --------
+    >>> a, b, c = digital.CompetitiveLayer(n_clusters=2).fit_predict([[1, 0], [5, 0.1], [0, 1]])
+    >>> print(a == b != c)
+    True
     """
 
     _checks: ClassVar = {"n_clusters": count, "rate": share, "epochs": count}

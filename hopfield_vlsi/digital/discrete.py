@@ -30,7 +30,18 @@ class Orbit:
 
 
 def corner_energy(network: Network, states: Array) -> Array:
-    """Return ``E = -v'Wv/2 - bias'v`` for outputs of shape (N,) or (K, N). A threshold is minus a bias."""
+    """Compute the discrete network's energy, ``E = -v'Wv/2 - bias'v``. A threshold is minus a bias.
+
+    Returns
+    -------
+    float or (K,) array
+        For `states` of shape (N,) or (K, N).
+
+    Examples
+    --------
+    >>> digital.corner_energy(hv.Network([[0, 1], [1, 0]]), np.array([[1, 1], [1, -1]]))
+    array([-1.,  1.])
+    """
     return -np.sum(states * (weighted_sum(network.weights, states) / 2 + network.bias), axis=-1)
 
 
@@ -41,10 +52,22 @@ def iterate(
     order: ArrayLike | None = None,
     max_sweeps: int = 1000,
 ) -> Orbit:
-    """Send each unit to its high rail if ``W v + bias > 0``, its low one if below, until a state repeats.
+    """Step the discrete Hopfield network from `start`, keeping every state.
+
+    Send each unit to its high rail if ``W v + bias > 0``, its low one if below, until a state repeats.
 
     The rails are 0/1 for a logistic network and -1/+1 for the others. A unit whose net input is 0 stays.
     `update` is ``"serial"``, one unit at a time in `order`, or ``"parallel"``, all at once.
+
+    Returns
+    -------
+    Orbit
+        The `states`, the `final` one, and the `period`, which is 1 at a fixed point.
+
+    Examples
+    --------
+    >>> digital.iterate(hv.Network([[0, 1], [1, 0]]), [1, -1], "parallel").period
+    2
     """
     one_of(("serial", "parallel"))("update", update)
     order = np.arange(network.size) if order is None else np.asarray(order)

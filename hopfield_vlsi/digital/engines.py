@@ -1,6 +1,6 @@
-"""The recurrent models by name, as the commands call them."""
+"""The digital models by name, as the commands call them."""
 
-from hopfield_vlsi.digital.annealing import Model, anneal
+from hopfield_vlsi.digital.annealing import RecurrentNetwork, anneal
 from hopfield_vlsi.digital.chaotic import (
     AiharaNetwork,
     InoueNetwork,
@@ -12,7 +12,7 @@ from hopfield_vlsi.errors import unknown
 from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.model.trajectory import Outcomes
 
-MODELS: dict[str, Model] = {
+NETWORKS: dict[str, RecurrentNetwork] = {
     "discrete": DiscreteNetwork(),
     "boltzmann": BoltzmannMachine(),
     "gaussian": GaussianMachine(),
@@ -26,6 +26,6 @@ MODELS: dict[str, Model] = {
 
 def run(name: str, design: Design, trials: int, seed: int) -> Outcomes:
     """Run the named model with its parameters scaled from the instance."""
-    if name not in MODELS:
-        raise unknown("digital model", name, MODELS)
-    return anneal(MODELS[name], design, trials, seed)
+    if name not in NETWORKS:
+        raise unknown("digital model", name, NETWORKS)
+    return anneal(NETWORKS[name], design, trials, seed)

@@ -23,6 +23,12 @@ class HitDensityClustering(ClusterMixin, Learner):
     Two hills are one cluster unless the pass between them is below `valley` times the lower peak. The map,
     `map_`, has `side` units a side; by default about four samples fall on each. `density_` and `regions_`
     give each unit's density and cluster, shape (side, side).
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(400, 2)) + np.repeat([[0], [10]], 200, axis=0)
+    >>> digital.HitDensityClustering().fit(X).n_clusters_
+    2
     """
 
     _checks: ClassVar = {"side": optional(count), "valley": share}
@@ -41,7 +47,7 @@ class HitDensityClustering(ClusterMixin, Learner):
         area = np.sort(apart, axis=1)[:, min(NEIGHBOURS, len(apart) - 1)]
         near = apart <= area[:, None]
         density = (near @ hits) / (area + 1e-12 * (area.max() or 1.0))
-        peaks = _hills(density, near | near.T, self.valley)
+        peaks = _watershed(density, near | near.T, self.valley)
         # A hill that no sample lands on joins the nearest one that has some.
         occupied = np.flatnonzero(np.isin(peaks, peaks[hits > 0]))
         peaks = peaks[occupied[apart[:, occupied].argmin(axis=1)]]
@@ -57,7 +63,7 @@ class HitDensityClustering(ClusterMixin, Learner):
         return self.regions_.reshape(-1)[self.map_.predict(X)]
 
 
-def _hills(density: Array, touching: Mask, valley: float) -> Array:
+def _watershed(density: Array, touching: Mask, valley: float) -> Array:
     """Return the peak that each unit belongs to, lowering a water level from the highest unit down."""
     peaks = np.full(len(density), -1)
     for unit in np.argsort(-density, kind="stable"):

@@ -18,11 +18,25 @@ from hopfield_vlsi.model.arrays import Array, numbers, whole
 
 
 class NotFittedError(InputError, exceptions.NotFittedError):
-    """A learner was used before `fit`."""
+    """A learner was used before `fit`.
+
+    Examples
+    --------
+    >>> digital.Perceptron().predict([[1]])
+    Traceback (most recent call last):
+    hopfield_vlsi.digital.learner.NotFittedError: ...
+    """
 
 
 class DivergenceError(InputError):
-    """Training ran away."""
+    """Training ran away, as it does when the rate is too high.
+
+    Examples
+    --------
+    >>> digital.Adaline(rate=10).fit([[1], [2]], [1, 2])
+    Traceback (most recent call last):
+    hopfield_vlsi.digital.learner.DivergenceError: ...
+    """
 
 
 @contextmanager
@@ -79,7 +93,7 @@ class Learner(BaseEstimator):
 
 
 class Supervised(Learner):
-    """A model of real targets, shape (samples, outputs), that `Regressor` or `Classifier` puts to use."""
+    """A learner of real targets, shape (samples, outputs), that `Regressor` or `Classifier` puts to use."""
 
     def _learn(self, X: Array, targets: Array) -> None:
         raise NotImplementedError

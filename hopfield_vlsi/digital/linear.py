@@ -39,10 +39,16 @@ class LinearLayer(Supervised):
 
 
 class Perceptron(Classifier, LinearLayer):
-    """Rosenblatt's perceptron, ``y = sign(w'x + b)``.
+    """Rosenblatt's perceptron, which classifies by ``y = sign(w'x + b)``.
 
     Training stops once every sample is right, and `converged_` says whether that happened. It cannot
     on classes that no plane separates, such as XOR; there the epoch with the fewest `mistakes_` is kept.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> digital.Perceptron().fit(X, [0, 0, 0, 1]).predict(X)
+    array([0, 0, 0, 1])
     """
 
     _checks: ClassVar = {"rate": positive, "epochs": count}
@@ -69,6 +75,11 @@ class Adaline(Regressor, LinearLayer):
 
     By default the rate falls over the epochs from ``1 / max |x|^2``, which cannot diverge, so that the
     weights close in on the least-squares ones. A `rate` that is given stays constant.
+
+    Examples
+    --------
+    >>> digital.Adaline().fit([[-1], [0], [1]], [-1, 1, 3]).predict([[2]]).round(2)
+    array([5.])
     """
 
     _checks: ClassVar = {"rate": optional(positive), "epochs": count}
@@ -103,6 +114,17 @@ def lms_filter(reference: ArrayLike, desired: ArrayLike, taps: int, rate: float 
 
     To cancel an echo, `reference` is the far end's signal and `desired` the microphone's, both of shape
     (T,). The default rate is a tenth of one over the greatest energy that the delay line holds.
+
+    Returns
+    -------
+    Filtered
+        The `estimate` and the `residual`, shape (T,), and the last `weights`.
+
+    Examples
+    --------
+    >>> far = np.random.default_rng(0).normal(size=5000)
+    >>> digital.lms_filter(far, np.convolve(far, [0.5, 0.2])[:5000], taps=2).weights.round(3)
+    array([0.5, 0.2])
     """
     reference, desired = numbers("reference", reference), numbers("desired", desired)
     if reference.ndim != 1 or reference.shape != desired.shape or not reference.size:

@@ -1,4 +1,10 @@
-"""The McCulloch-Pitts neuron and its activation functions."""
+"""The McCulloch-Pitts neuron, and `ACTIVATIONS`: its curves by name.
+
+Examples
+--------
+>>> digital.ACTIVATIONS["sign"](np.array([-0.2, 3.0]))
+array([-1.,  1.])
+"""
 
 from dataclasses import dataclass
 
@@ -25,7 +31,15 @@ ACTIVATIONS: dict[str, Curve] = {
 
 @dataclass(frozen=True, eq=False)
 class Neuron:
-    """``y = f(w'x - threshold)``, with f one of `ACTIVATIONS`. Call it on inputs of shape (..., inputs)."""
+    """The McCulloch-Pitts neuron.
+
+    ``y = f(w'x - threshold)``, with f one of `ACTIVATIONS`. Call it on inputs of shape (..., inputs).
+
+    Examples
+    --------
+    >>> digital.Neuron([1, 1], threshold=1.5)([[0, 1], [1, 1]])  # AND
+    array([0., 1.])
+    """
 
     weights: ArrayLike
     threshold: float = 0.0

@@ -14,12 +14,6 @@ from hopfield_vlsi.model.arrays import Array
 
 
 class _RadialBasis(Supervised):
-    """``y = sum_k w_k exp(-|x - c_k|^2 / width^2) + b``: `centres_` by k-means, `weights_` by least squares.
-
-    There are `units` centres, or one per distinct sample if that is fewer. The default `width` is twice
-    the mean distance from a centre to the next, so that neighbours overlap.
-    """
-
     _checks: ClassVar = {"units": count, "width": optional(positive)}
 
     def __init__(self, units: int = 20, width: float | None = None, random_state: int | None = 0) -> None:
@@ -44,8 +38,25 @@ class _RadialBasis(Supervised):
 
 
 class RBFRegressor(Regressor, _RadialBasis):
-    __doc__ = _RadialBasis.__doc__
+    """A network of radial basis functions that fits real targets.
+
+    ``y = sum_k w_k exp(-|x - c_k|^2 / width^2) + b``: `centres_` by k-means, `weights_` by least squares.
+
+    There are `units` centres, or one per distinct sample if that is fewer. The default `width` is twice
+    the mean distance from a centre to the next, so that neighbours overlap.
+
+    Examples
+    --------
+    >>> digital.RBFRegressor().fit([[0], [1], [2]], [1, 5, 2]).predict([[1]]).round(3)
+    array([5.])
+    """
 
 
 class RBFClassifier(Classifier, _RadialBasis):
-    __doc__ = _RadialBasis.__doc__
+    """A network of radial basis functions that learns labels. `RBFRegressor` describes the parameters.
+
+    Examples
+    --------
+    >>> digital.RBFClassifier().fit([[0], [1], [2]], ["out", "in", "out"]).predict([[1.1]]).tolist()
+    ['in']
+    """

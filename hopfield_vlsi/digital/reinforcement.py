@@ -37,10 +37,17 @@ def _practise(weights: Array, X: Array, right: Mask, draws: Array, rate: float, 
 
 
 class RewardPenalty(Classifier, LinearLayer):
-    """Units that fire with ``P(1) = logistic(w'x + b)`` and learn by `rules.reward_penalty`.
+    """Learns what to do from a reward alone.
+
+    Units that fire with ``P(1) = logistic(w'x + b)`` and learn by `rules.reward_penalty`.
 
     In an environment, call `start` once and then `act` and `reinforce` in turn. As a classifier, `fit`
     plays the environment: it hides the labels and rewards each answer that is wholly right.
+
+    Examples
+    --------
+    >>> digital.RewardPenalty().fit([[-1], [1]], ["left", "right"]).predict([[1]]).tolist()
+    ['right']
     """
 
     _checks: ClassVar = {"rate": positive, "penalty": share, "epochs": count}

@@ -1,6 +1,11 @@
 """Learning rules. Each returns the change in one neuron's weights, and runs from Python or compiled code.
 
 `x` is the input and `w` the weights, both NumPy arrays of shape (inputs,); `y` is the neuron's output.
+
+Examples
+--------
+>>> digital.rules.delta(np.array([1.0, 2.0]), y=0.0, target=1.0, rate=0.1)
+array([0.1, 0.2])
 """
 
 from numba.extending import register_jitable

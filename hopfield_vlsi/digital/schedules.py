@@ -1,4 +1,10 @@
-"""Annealing schedules. Each is an array with one level per sweep: a temperature, or a self-feedback."""
+"""Annealing schedules. Each is an array with one level per sweep: a temperature, or a self-feedback.
+
+Examples
+--------
+>>> digital.schedules.geometric(1.0, 0.01, sweeps=3)
+array([1.  , 0.1 , 0.01])
+"""
 
 import numpy as np
 

@@ -72,6 +72,12 @@ class SelfOrganizingMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learn
         Samples shown; by default 200 per unit.
     rate : float
         At the first step. It falls 25-fold.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((100, 3))
+    >>> digital.SelfOrganizingMap(rows=4, columns=5).fit(X).hits(X).shape
+    (4, 5)
     """
 
     _checks: ClassVar = {

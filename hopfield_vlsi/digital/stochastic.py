@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from hopfield_vlsi.digital import schedules
-from hopfield_vlsi.digital.annealing import BLOCK, READING_INTERVAL, Dynamics, Model
+from hopfield_vlsi.digital.annealing import CHUNK, READING_INTERVAL, Dynamics, RecurrentNetwork
 from hopfield_vlsi.digital.settings import count, positive
 from hopfield_vlsi.digital.sweeps import GRADED, THRESHOLD
 from hopfield_vlsi.digital.units import Units
@@ -37,12 +37,21 @@ BOLTZMANN = Dynamics(THRESHOLD, quantile=_logistic_quantile)
 def _temperatures(units: Units, usual: tuple[float, float], tour: tuple[float, float]) -> tuple[float, float]:
     """Scale a first and last temperature to the instance, to take the units from free to frozen."""
     hot, cold = tour if units.tour else usual
-    return hot * units.scale * units.heat, cold * units.finest * units.heat
+    return hot * units.scale * units.temperature_ratio, cold * units.finest * units.temperature_ratio
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DiscreteNetwork(Model):
-    """Serial updates with no noise, from a random start or the cue. `iterate` shows every step."""
+class DiscreteNetwork(RecurrentNetwork):
+    """The discrete Hopfield network, as a model for `anneal` and `watch`.
+
+    Serial updates with no noise, from a random start or the cue. `iterate` shows every step.
+
+    Examples
+    --------
+    >>> rivals = hv.Network([[0, -1], [-1, 0]], bias=[2, 0])
+    >>> digital.anneal(digital.DiscreteNetwork(), rivals).outputs
+    array([[ 1., -1.]])
+    """
 
     def dynamics(self, units: Units) -> Dynamics:
         return Dynamics(THRESHOLD)
@@ -52,10 +61,19 @@ class DiscreteNetwork(Model):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BoltzmannMachine(Model):
-    """``P(1) = 1 / (1 + exp(-net / T))``, with T falling geometrically."""
+class BoltzmannMachine(RecurrentNetwork):
+    """Simulated annealing with logistic noise, as a model for `anneal` and `watch`.
 
-    tour_drive: ClassVar = 0.5
+    ``P(1) = 1 / (1 + exp(-net / T))``, with T falling geometrically.
+
+    Examples
+    --------
+    >>> rivals = hv.Network([[0, -1], [-1, 0]], bias=[2, 0])
+    >>> digital.anneal(digital.BoltzmannMachine(sweeps=200), rivals).outputs
+    array([[ 1., -1.]])
+    """
+
+    tour_bias: ClassVar = 0.5
 
     def dynamics(self, units: Units) -> Dynamics:
         return BOLTZMANN
@@ -65,14 +83,22 @@ class BoltzmannMachine(Model):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class GaussianMachine(Model):
-    """Graded units, ``x = logistic((net + noise) / (softness T))``, with ``T = T0 / (1 + t / tau)``.
+class GaussianMachine(RecurrentNetwork):
+    """Annealing of graded units with Gaussian noise, as a model for `anneal` and `watch`.
+
+    Graded units, ``x = logistic((net + noise) / (softness T))``, with ``T = T0 / (1 + t / tau)``.
 
     The noise is Gaussian with ``sigma = sqrt(8 / pi) T``.
+
+    Examples
+    --------
+    >>> rivals = hv.Network([[0, -1], [-1, 0]], bias=[2, 0])
+    >>> digital.anneal(digital.GaussianMachine(sweeps=200), rivals).outputs
+    array([[ 1., -1.]])
     """
 
     softness: float = 1.5
-    tour_drive: ClassVar = 1.0
+    tour_bias: ClassVar = 1.0
     _checks: ClassVar = {"softness": positive}
 
     def dynamics(self, units: Units) -> Dynamics:
@@ -83,13 +109,21 @@ class GaussianMachine(Model):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CauchyMachine(Model):
-    """``P(1) = 1/2 + atan(net / T) / pi``, with ``T = T0 / (1 + t / tau)``.
+class CauchyMachine(RecurrentNetwork):
+    """Fast annealing with Cauchy noise, as a model for `anneal` and `watch`.
+
+    ``P(1) = 1/2 + atan(net / T) / pi``, with ``T = T0 / (1 + t / tau)``.
 
     The long tails keep knocking units over at any temperature, so the best of many readings is kept.
+
+    Examples
+    --------
+    >>> rivals = hv.Network([[0, -1], [-1, 0]], bias=[2, 0])
+    >>> digital.anneal(digital.CauchyMachine(sweeps=200), rivals).outputs
+    array([[ 1., -1.]])
     """
 
-    tour_drive: ClassVar = 0.5
+    tour_bias: ClassVar = 0.5
     reading_interval: ClassVar = READING_INTERVAL
 
     def dynamics(self, units: Units) -> Dynamics:
@@ -97,7 +131,7 @@ class CauchyMachine(Model):
 
     def default_schedule(self, units: Units, sweeps: int) -> Array:
         # The tails could carry a run right away from its cue, so a cued run is cooled twice over.
-        return units.heat * schedules.hyperbolic(
+        return units.temperature_ratio * schedules.hyperbolic(
             *_temperatures(units, (0.2, 0.005), tour=(0.1, 0.004)), sweeps
         )
 
@@ -110,16 +144,27 @@ def sample(
     burn_in: int = 200,
     thin: int = 1,
 ) -> Array:
-    """Draw states of a Boltzmann machine, shape (samples, N). With symmetric weights they follow exp(-E/T).
+    """Draw states of a Boltzmann machine. With symmetric weights they follow exp(-E/T).
 
     They come from many chains in turn, each read every `thin` sweeps after the first `burn_in`.
+
+    Returns
+    -------
+    (samples, N) array
+        The outputs, on the network's own rails.
+
+    Examples
+    --------
+    >>> states = digital.sample(hv.Network([[0]], bias=1), temperature=1, samples=10_000)
+    >>> round(float(states.mean()), 1)  # tanh(1)
+    0.8
     """
-    units = Units.of(subject, BoltzmannMachine.tour_drive, cued=False)
-    block = BoltzmannMachine().start(units, BLOCK, np.random.default_rng(whole("seed", seed)))
-    block.advance(np.full(whole("burn_in", burn_in), positive("temperature", temperature)))
+    units = Units.of(subject, BoltzmannMachine.tour_bias, cued=False)
+    chunk = BoltzmannMachine().start(units, CHUNK, np.random.default_rng(whole("seed", seed)))
+    chunk.advance(np.full(whole("burn_in", burn_in), positive("temperature", temperature)))
     between = schedules.constant(temperature, count("thin", thin))
     x = np.empty((count("samples", samples), units.size))
-    for first in range(0, samples, BLOCK):
-        block.advance(between)
-        x[first : first + BLOCK] = block.x.T[: samples - first]
+    for first in range(0, samples, CHUNK):
+        chunk.advance(between)
+        x[first : first + CHUNK] = chunk.x.T[: samples - first]
     return units.outputs(x)

@@ -1,7 +1,7 @@
-"""The compiled loop that every annealed model shares, and the four ways in which it can update a unit.
+"""The compiled loop that every digital model shares, and the four ways in which it can update a unit.
 
 Units are visited one after another, as the models demand. The parallelism is across trials: the last axis
-of every state array is a block of trials, which the processor's vector instructions advance together.
+of every state array is a chunk of trials, which the processor's SIMD instructions advance together.
 """
 
 from typing import NamedTuple
@@ -98,7 +98,7 @@ def _net_input(net: Array, synapses: Rows, i: int, bias: f32, signals: Array) ->
 
 
 @_inlined
-def _publish(output: Array, feeds: Rows, i: int, signals: Array) -> None:
+def _set_output(output: Array, feeds: Rows, i: int, signals: Array) -> None:
     """Make `output` unit i's signal, and move the pools that it feeds by as much."""
     for g in range(feeds.starts[i], feeds.starts[i + 1]):
         pool, weight = feeds.columns[g, 0], feeds.values[g, 0]
@@ -117,14 +117,14 @@ def sweep(
     feeds: Rows,
     bias: Array,
     signals: Array,
-    hidden: Array,
+    internal: Array,
     noise: Array,
     stream: Array,
 ) -> None:
     """Update every unit once for each of `levels`, in place.
 
-    `signals`, shape (N + pools, K), holds the outputs and then the pools; `hidden`, shape (2, N, K), the
-    units' inner states. Each update reads K neighbouring samples of `noise` from a place that the linear
+    `signals`, shape (N + pools, K), holds the outputs and then the pools; `internal`, shape (2, N, K), the
+    units' internal states. Each update reads K neighbouring samples of `noise` from a place that the linear
     congruential generator in `stream` picks.
     """
     net = np.empty(signals.shape[1], f32)
@@ -139,7 +139,7 @@ def sweep(
             elif rule == GRADED:
                 _graded(net, noise[place:], level, constants)
             elif rule == CHAOTIC:
-                _chaotic(net, signals[i], hidden[0, i], level, constants)
+                _chaotic(net, signals[i], internal[0, i], level, constants)
             else:
-                _coupled_maps(net, hidden[0, i], hidden[1, i], level, constants)
-            _publish(net, feeds, i, signals)
+                _coupled_maps(net, internal[0, i], internal[1, i], level, constants)
+            _set_output(net, feeds, i, signals)

@@ -1,6 +1,6 @@
 """The travelling salesman for two-state units. Unit (X, i), city X at step i, has the net input::
 
-drive - (the others in its row and column) - sum_Y (costs[X, Y] x[Y, i + 1] + costs[Y, X] x[Y, i - 1])
+bias - (the others in its row and column) - sum_Y (costs[X, Y] x[Y, i + 1] + costs[Y, X] x[Y, i - 1])
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import sparse
 from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.model.weights import as_sparse
 
-RESTING_DRIVE = 0.5
+RESTING_BIAS = 0.5
 REMOTE = 1.5
 """No city's two shortest legs are left longer than this many typical ones."""
 
@@ -51,7 +51,7 @@ def search_costs(distances: Array) -> Array:
 def resting_costs(distances: Array) -> Array:
     """Return distances so weak that the stable states are the valid tours, all of them and no others."""
     legs = _legs(distances)
-    return _square((legs - legs.min()) / (np.ptp(legs) or 1.0) * 0.4 * RESTING_DRIVE)
+    return _square((legs - legs.min()) / (np.ptp(legs) or 1.0) * 0.4 * RESTING_BIAS)
 
 
 def _legs(matrix: Array) -> Array:

@@ -18,8 +18,8 @@ from hopfield_vlsi.problems.tsp import TSP
 
 TIE = 1e-6
 """A unit holds its state against this share of its total input, so that rounding cannot tip a tie."""
-CUED_HEAT = 0.1
-"""How much of the usual agitation a run gets when it has a start to remember."""
+CUED_TEMPERATURE = 0.1
+"""The share of the usual temperature that a run gets when it has a start to remember."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Units:
     resting: Units | None = None
 
     @classmethod
-    def of(cls, given: Designed, tour_drive: float, cued: bool = True) -> Units:
+    def of(cls, given: Designed, tour_bias: float, cued: bool = True) -> Units:
         """Translate a design; without `cued`, as if it stated no start."""
         design = Design.of(given)
         if effects := design.effects():
@@ -64,7 +64,7 @@ class Units:
                 "or use the fast, ode or ngspice engine"
             )
         if isinstance(design.problem, TSP):
-            return _tour_units(design.problem, tour_drive)
+            return _tour_units(design.problem, tour_bias)
         network, transient = design.model, design.transient
         if not isinstance(network, Network):
             raise UnsupportedError("a digital model takes weights, not parts; give a network or a problem")
@@ -78,8 +78,8 @@ class Units:
         return len(self.bias)
 
     @property
-    def heat(self) -> float:
-        return 1.0 if self.cue is None else CUED_HEAT
+    def temperature_ratio(self) -> float:
+        return 1.0 if self.cue is None else CUED_TEMPERATURE
 
     def outputs(self, x: Array) -> Array:
         """Return the network's outputs for x of shape (..., N)."""
@@ -141,12 +141,12 @@ def network_units(network: Network, bias: Array, cue: Array | None = None) -> Un
     )
 
 
-def _tour_units(problem: TSP, search_drive: float) -> Units:
+def _tour_units(problem: TSP, search_bias: float) -> Units:
     distances, tour = problem.distances, "two-way" if problem.symmetric else "one-way"
     off, on = np.zeros(distances.size), np.ones(distances.size)
 
-    def weighted(costs: Array, drive: float, resting: Units | None = None) -> Units:
-        return Units(*tours.wiring(costs), drive * on, off, on, 1.0, 1.0, tour=tour, resting=resting)
+    def weighted(costs: Array, bias: float, resting: Units | None = None) -> Units:
+        return Units(*tours.wiring(costs), bias * on, off, on, 1.0, 1.0, tour=tour, resting=resting)
 
-    resting = weighted(tours.resting_costs(distances), tours.RESTING_DRIVE)
-    return weighted(tours.search_costs(distances), search_drive, resting)
+    resting = weighted(tours.resting_costs(distances), tours.RESTING_BIAS)
+    return weighted(tours.search_costs(distances), search_bias, resting)

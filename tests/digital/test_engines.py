@@ -8,8 +8,8 @@ import pytest
 
 from hopfield_vlsi import Circuit, Design, Hardware, InputError, Network, UnsupportedError, digital
 from hopfield_vlsi.cli import app
-from hopfield_vlsi.digital.engines import MODELS, run
-from hopfield_vlsi.engines.registry import DIGITAL_ENGINES
+from hopfield_vlsi.digital.engines import NETWORKS, run
+from hopfield_vlsi.engines.names import DIGITAL_ENGINES
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut
@@ -26,7 +26,7 @@ PATTERNS = RNG.integers(0, 2, (4, 80))
 
 
 def test_every_name_has_a_model():
-    assert tuple(MODELS) == tuple(DIGITAL_ENGINES)
+    assert tuple(NETWORKS) == DIGITAL_ENGINES
 
 
 @each_engine
@@ -64,7 +64,7 @@ def test_a_scheduled_bias_counts():
 
 @each_engine
 def test_a_trial_depends_on_the_seed_and_its_number_alone(engine):
-    model = type(MODELS[engine])(sweeps=12)
+    model = type(NETWORKS[engine])(sweeps=12)
     few, many, other = (digital.anneal(model, CITIES, *each).outputs for each in [(3, 1), (150, 1), (3, 2)])
     assert np.array_equal(few, many[:3])
     assert not np.array_equal(few, other)
