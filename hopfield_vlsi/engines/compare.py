@@ -34,7 +34,15 @@ class Score:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Result):
-    """Each engine's `Solution` by name, the circuit's first. Printed, it is a Markdown table."""
+    """The circuit beside digital models, from `compare`.
+
+    Each engine's `Solution` by name, the circuit's first. Printed, it is a Markdown table.
+
+    Examples
+    --------
+    >>> hv.compare(hv.MaxCut([[0, 1], [1, 0]]), ["discrete"], trials=2).solutions["discrete"].best.cut
+    1.0
+    """
 
     solutions: dict[str, Solution]
 
@@ -80,6 +88,16 @@ def compare(
 
     The circuit runs on the circuit engines that are named, or else on ``fast``. It keeps the design's
     hardware imperfections; the digital models, being the reference, run without them.
+
+    Returns
+    -------
+    Comparison
+        Each engine's `Solution`.
+
+    Examples
+    --------
+    >>> list(hv.compare(hv.MaxCut([[0, 1], [1, 0]]), ["boltzmann"], trials=2).solutions)
+    ['fast', 'boltzmann']
     """
     design, names = Design.of(problem), [engines] if isinstance(engines, str) else list(engines)
     if design.problem is None:

@@ -26,7 +26,14 @@ _TILES = "simulated time to 99%", "valid trials", "simulated time per run"
 
 @dataclass(frozen=True, eq=False)
 class Solution(Result):
-    """Every trial's outputs and answer."""
+    """What `solve` found: every trial's outputs and answer, and the `best` of them.
+
+    Examples
+    --------
+    >>> solution = hv.solve(hv.MaxCut([[0, 1], [1, 0]]), trials=4)
+    >>> len(solution.answers), solution.valid_rate
+    (4, 1.0)
+    """
 
     design: Design
     problem: Problem
@@ -123,7 +130,18 @@ class Solution(Result):
 
 
 def solve(problem: Problem | Design, engine: str = "fast", trials: int = 1, seed: int = 0) -> Solution:
-    """Run a problem, or a design that holds one, on a circuit engine or a digital model."""
+    """Run a problem, or a design that holds one, on a circuit engine or a digital model.
+
+    Returns
+    -------
+    Solution
+        The `answers`, the `best`, the `valid_rate`, and a trial's `circuit_time` in seconds.
+
+    Examples
+    --------
+    >>> hv.solve(hv.load("circuits/maxcut.toml"), trials=16).best.cut
+    12.0
+    """
     design = Design.of(problem)
     if design.problem is None:
         raise InputError("solve needs a problem; run a bare network or circuit with simulate")

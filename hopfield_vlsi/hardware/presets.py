@@ -1,4 +1,10 @@
-"""Starting points for ``[hardware]``. The figures are assumptions, not measurements of any product."""
+"""`PRESETS`: starting points for ``[hardware]``. The figures are assumptions, not measurements.
+
+Examples
+--------
+>>> hv.PRESETS["breadboard"].resistor_series
+'E96'
+"""
 
 from hopfield_vlsi.model.hardware import Hardware
 

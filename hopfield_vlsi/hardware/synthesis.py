@@ -26,6 +26,19 @@ def synthesize(network: Network, hardware: Hardware | None = None) -> tuple[Circ
     ``C = k swing tau / s`` and the amplifier's gain is ``gain / s``. The node must leak
     ``k swing leak / s`` siemens; on a passive node the synapses supply part of that and a resistor the rest.
     Each population shares one s and one k.
+
+    Returns
+    -------
+    circuit : Circuit
+        The parts, in SI units.
+    scales : Scales
+        Each neuron's s and k.
+
+    Examples
+    --------
+    >>> circuit, scales = hv.synthesize(hv.Network([[0, 1], [-0.5, 0]]), hv.Hardware(unit_resistance=1e5))
+    >>> 1 / circuit.conductance.data.round(12)
+    array([ 100000., -200000.])
     """
     hardware = hardware or Hardware()
     passive = hardware.topology == "passive"

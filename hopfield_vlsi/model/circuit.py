@@ -59,7 +59,9 @@ class Wires:
 
 @dataclass(frozen=True, eq=False, init=False)
 class Circuit:
-    """On a passive node, ``C du/dt = sum_j |G_ij| (sign(G_ij) v_j - u) - u/R + I``.
+    """A Hopfield circuit stated by its parts, in SI units.
+
+    On a passive node, ``C du/dt = sum_j |G_ij| (sign(G_ij) v_j - u) - u/R + I``.
 
     On virtual ground the synapses do not load the node: ``C du/dt = G v - u/R + I``. That integrator
     inverts, so there the positive conductances hang on the inverting outputs.
@@ -75,6 +77,12 @@ class Circuit:
         Per volt, and volts. The gain is what the amplifier achieves at a gain control of 1.
     swing : float
         Volts.
+
+    Examples
+    --------
+    >>> pair = hv.Circuit([[0, 1e-5], [1e-5, 0]], capacitance=1e-9, leak_resistance=1e5, gain=10)
+    >>> pair.time_constants
+    array([5.e-05, 5.e-05])
     """
 
     conductance: sparse.csr_array

@@ -36,6 +36,12 @@ class Design:
     A circuit's parts are used as given, also where the hardware puts them on virtual ground.
     With a `neuron`, the amplifiers are that real circuit; without one they are behavioural.
     `parts` is a chip that was changed by hand; it counts until the model or the hardware is changed.
+
+    Examples
+    --------
+    >>> design = hv.Design(hv.ADC(bits=3), hardware=hv.Hardware(resistor_sigma=0.01), name="converter")
+    >>> design.effects()
+    ['resistor_sigma']
     """
 
     subject: Subject

@@ -24,7 +24,15 @@ def _choice(kind: str | None, default: str | None, *others: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Hardware:
-    """The keys of a design's ``[hardware]`` section, in SI units; docs/hardware.md gives each one's model."""
+    """The parts that a design is built from, with their limits and their spread. The default is ideal.
+
+    The keys of a design's ``[hardware]`` section, in SI units; docs/hardware.md gives each one's model.
+
+    Examples
+    --------
+    >>> hv.Hardware(swing=0.5, resistor_series="E24", offset_sigma=2e-3).effects()
+    ['resistor_series', 'offset_sigma']
+    """
 
     topology: Topology = _choice(None, *get_args(Topology))  # noqa: RUF009
     swing: float = _value("scale", "V", 1.0)

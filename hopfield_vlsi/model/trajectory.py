@@ -17,10 +17,18 @@ lazy from hopfield_vlsi.pages.style import waveforms_figure
 
 @dataclass(frozen=True, eq=False)
 class Trajectory(Result):
-    """Node states `u` and outputs `v`, shape (T, N), at the times `t` in seconds, shape (T,).
+    """The waveforms of one run, from `simulate`, in the units of the network or circuit that was run.
+
+    Node states `u` and outputs `v`, shape (T, N), at the times `t` in seconds, shape (T,).
 
     `settling_time` is when the outputs came to rest, or None if they had not by the end. They have not
     if they stand still on an `unstable` point.
+
+    Examples
+    --------
+    >>> waves = hv.simulate(hv.load("circuits/two_neurons.toml"))
+    >>> waves.settled, waves.final_outputs.round(2)
+    (True, array([0.57, 0.57]))
     """
 
     t: Array

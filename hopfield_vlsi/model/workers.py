@@ -39,10 +39,16 @@ def ngspice_timeout(seconds: float | None) -> Iterator[None]:
     A run that takes longer raises `SimulatorTimeoutError`. None leaves the limit as it is: by default, a run
     is stopped only when it stalls.
 
+    Returns
+    -------
+    context manager
+        The limit ends with its ``with`` block.
+
     Examples
     --------
-    >>> with ngspice_timeout(60):
-    ...     result = estimate_yield(design, 1000, replay=8)
+    >>> with hv.ngspice_timeout(60):
+    ...     hv.simulate(hv.load("circuits/two_neurons.toml"), "ngspice").settled
+    True
     """
     if seconds is not None and not (isinstance(seconds, Real) and seconds > 0):
         raise InputError(f"the timeout is {seconds!r}; give a positive number of seconds")

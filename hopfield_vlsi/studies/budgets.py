@@ -30,10 +30,18 @@ _CAUSE_COLUMNS = "key", "yield without it", "yield with it alone"
 
 @dataclass(frozen=True, eq=False)
 class Budget(Result):
-    """Each key's `limits` alone, and `hardware` that holds them all together, `confirmed` on fresh chips.
+    """The tolerances that `budget` found, each in its key's SI unit.
+
+    Each key's `limits` alone, and `hardware` that holds them all together, `confirmed` on fresh chips.
 
     Where even ideal values of the keys miss the target, there are no limits and `hardware` is None.
     `causes` rank the imperfections of the design as written or, if that loses no chip, of `hardware`.
+
+    Examples
+    --------
+    >>> latch = hv.Design(hv.Network([[0, 1], [1, 0]], gain=4), hv.Transient(initial=0.1))
+    >>> hv.budget(latch, target=0.9, chips=100, keys=["offset_sigma"]).confirmed.share > 0.9
+    True
     """
 
     design: Design

@@ -61,7 +61,16 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Result):
-    """The `points` of the grid, with the last of the `axes` changing fastest."""
+    """The yield over a grid of values, from `sweep`.
+
+    The `points` of the grid, with the last of the `axes` changing fastest.
+
+    Examples
+    --------
+    >>> grid = hv.sweep(hv.load("circuits/yield.toml"), {"resistor_sigma": "1%,30%"}, chips=50)
+    >>> grid.points[0].estimate.share > grid.points[1].estimate.share
+    True
+    """
 
     design: Design
     options: StudyOptions

@@ -28,7 +28,16 @@ _SHOWN = 5
 
 @dataclass(frozen=True, eq=False)
 class Yield(Result):
-    """The `estimate`, the `standard` that chips were held to, and their `replays` in ngspice."""
+    """The share of chips that work, from `estimate_yield`.
+
+    The `estimate`, the `standard` that chips were held to, and their `replays` in ngspice.
+
+    Examples
+    --------
+    >>> estimate = hv.estimate_yield(hv.load("circuits/yield.toml"), chips=100, replay=0).estimate
+    >>> estimate.interval[0] < estimate.share < estimate.interval[1]
+    True
+    """
 
     design: Design
     options: StudyOptions

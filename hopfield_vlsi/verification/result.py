@@ -54,10 +54,18 @@ class Deviation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Verification(Result):
-    """`spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
+    """What `verify` found: whether SPICE matches the model, and whether the chip works.
+
+    `spice` and `ode` are in volts, at ngspice's own times. Errors are shares of the peak node voltage.
 
     `numerical_floor` is what ngspice's step size alone accounts for in a time constant, before the
     dynamics magnify it. `energy` is the Lyapunov energy along ngspice's run, where the weights are symmetric.
+
+    Examples
+    --------
+    >>> result = hv.verify(hv.load("circuits/two_neurons.toml"))
+    >>> result.spice_matches_model, result.max_error < 1e-3
+    ('pass', True)
     """
 
     signoff: SignOff

@@ -214,5 +214,16 @@ FIGURE_UNITS = {
 
 
 def signoff(design: Designed, seed: int = 0, chip: int = 0) -> SignOff:
-    """Integrate one chip from its parts. This needs no ngspice."""
+    """Work out one chip's speed, power and margins from its parts. This needs no ngspice.
+
+    Returns
+    -------
+    SignOff
+        Its `figures` in SI units, `stability`, `bandwidth_needed` and `power`.
+
+    Examples
+    --------
+    >>> hv.signoff(hv.load("circuits/two_neurons.toml")).figures["static_power"] < 1e-3
+    True
+    """
     return SignOff(Run.of(design, seed, chip))

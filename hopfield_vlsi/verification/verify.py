@@ -59,6 +59,16 @@ def verify(
         Let the verdict be the check of SPICE against the model alone.
     timeout : float, optional
         Seconds for each ngspice run. By default a run is stopped when it stalls.
+
+    Returns
+    -------
+    Verification
+        Its `verdict` is "pass", "fail" or "inconclusive", with the `reason` and any `findings`.
+
+    Examples
+    --------
+    >>> hv.verify(hv.load("circuits/two_neurons.toml")).verdict
+    'pass'
     """
     if strict and model_only:
         raise InputError("a verdict is strict or model-only, not both; leave one out")

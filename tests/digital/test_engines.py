@@ -5,11 +5,11 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from hopfield_vlsi.engines.names import DIGITAL_ENGINES
 
 from hopfield_vlsi import Circuit, Design, Hardware, InputError, Network, UnsupportedError, digital
 from hopfield_vlsi.cli import app
 from hopfield_vlsi.digital.engines import NETWORKS, run
-from hopfield_vlsi.engines.names import DIGITAL_ENGINES
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut
