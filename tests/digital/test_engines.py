@@ -5,11 +5,11 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from hopfield_vlsi.engines.names import DIGITAL_ENGINES
 
 from hopfield_vlsi import Circuit, Design, Hardware, InputError, Network, UnsupportedError, digital
 from hopfield_vlsi.cli import app
 from hopfield_vlsi.digital.engines import NETWORKS, run
+from hopfield_vlsi.engines.registry import DIGITAL_ENGINES
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut
@@ -26,7 +26,7 @@ PATTERNS = RNG.integers(0, 2, (4, 80))
 
 
 def test_every_name_has_a_model():
-    assert tuple(NETWORKS) == DIGITAL_ENGINES
+    assert tuple(NETWORKS) == tuple(DIGITAL_ENGINES)
 
 
 @each_engine
