@@ -165,11 +165,10 @@ def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, D
 
 def _on_saddles(system: System, run: Transient, job: Job) -> Array:
     """Return the runs that rest where the nominal chip would be unstable."""
-    model, settled = system.model, np.flatnonzero(job.status == Status.SETTLED)
-    if not settled.size:
-        return settled
-    u = job.inputs[settled, : model.size] - (model.offset if isinstance(model, Circuit) else np.zeros(1))
-    return settled[system.loop.unstable(u, run.control(job.stops[settled]))]
+    settled = np.flatnonzero(job.status == Status.SETTLED)
+    # A run that settles has outlasted the schedules, or else all have the same stop.
+    control = float(run.control(job.stops.max()))
+    return settled[system.loop.unstable(job.inputs[settled, : system.model.size], control)]
 
 
 def _still_doubted(system: System, run: Transient, job: Job, doubted: Array, longer: Job) -> Array:
@@ -183,7 +182,7 @@ def _still_doubted(system: System, run: Transient, job: Job, doubted: Array, lon
         job.status[doubted[left]] = longer.status[left]
     else:
         job.status[doubted[left]], job.time[doubted[left]] = Status.UNSETTLED, run.stop
-    return doubted[~(left | (alive & (moved < BAND / 10) & longer.inputs[:, :size].all(axis=1)))]
+    return doubted[~(left | (alive & longer.inputs[:, :size].all(axis=1)))]
 
 
 def _rules(system: System, run: Transient, rtol: float) -> Rules:

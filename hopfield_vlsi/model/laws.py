@@ -1,4 +1,4 @@
-"""AmplifierSpec laws v = f(x), each with its slope and antiderivative."""
+"""Amplifier laws v = f(x), each with its slope and antiderivative."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

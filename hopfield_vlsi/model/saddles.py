@@ -1,6 +1,8 @@
 """Telling a saddle from a place of rest, which no waveform can while the way out is below rounding."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 lazy from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigs
@@ -9,7 +11,7 @@ from hopfield_vlsi.model.arrays import Array, Mask
 from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.model.network import Network
 from hopfield_vlsi.model.settling import swing_of
-from hopfield_vlsi.model.weights import Weights, fastest_form, weighted_sum
+from hopfield_vlsi.model.weights import StructuredWeights, Weights, fastest_form, weighted_sum
 
 LEAST_GROWTH = 1e-3
 """A mode that grows by less than this in the slowest time constant counts as neutral."""
@@ -41,14 +43,38 @@ class Loop:
         leak = model.node_conductance if model.topology == "passive" else 1 / model.leak_resistance
         return cls(model, fastest_form(model.conductance), drive, drive * leak)
 
-    def unstable(self, u: Array, control: float | Array) -> Mask:
-        """Say which of the states `u`, shape (K, N), have a mode that grows."""
-        model, step = self.model, 1e-4 / self.model.gain / np.max(control)
-        slopes = (model.outputs(u + step, control) - model.outputs(u - step, control)) / (2 * step)
-        slopes *= np.abs(slopes) > _SATURATED * swing_of(model) * model.gain
-        unstable = self._undamped(slopes)
-        unstable[unstable] = [self._growth(row) > LEAST_GROWTH for row in slopes[unstable]]
+    def unstable(self, inputs: Array, control: float) -> Mask:
+        """Say which rows of amplifier `inputs`, shape (K, N), offsets included, have a mode that grows."""
+        unstable = self._is_strong(inputs, control)
+        if unstable.any():
+            slopes = self._slopes(inputs[unstable], control)
+            undamped = self._undamped(slopes)
+            undamped[undamped] = [self._growth(row) > LEAST_GROWTH for row in slopes[undamped]]
+            unstable[unstable] = undamped
         return unstable
+
+    def _slopes(self, inputs: Array, control: float) -> Array:
+        model, step = self.model, 1e-4 / self.model.gain / control
+        u = inputs - (model.offset if isinstance(model, Circuit) else np.zeros(1))
+        slopes = (model.outputs(u + step, control) - model.outputs(u - step, control)) / (2 * step)
+        return slopes * (np.abs(slopes) > _SATURATED * swing_of(model) * model.gain)
+
+    def _is_strong(self, inputs: Array, control: float) -> Mask:
+        """Clear saturated states in one product: the loop's Frobenius norm bounds its gain."""
+        model = self.model
+        if isinstance(self.weights, StructuredWeights) or not self.leak.all():
+            return np.ones(len(inputs), bool)
+        gain = np.broadcast_to(model.gain_at(control), model.size)
+        slopes = model.activation.slope(gain.astype(inputs.dtype) * inputs)
+        slopes = np.maximum(slopes, 1e-7) * (swing_of(model) * gain * self.drive / self.drive.max()).astype(
+            inputs.dtype
+        )
+        return ~(np.vecdot(slopes, weighted_sum(self._squares, slopes)) < 0.99)
+
+    @cached_property
+    def _squares(self) -> Any:
+        squares: Any = self.weights
+        return (squares * squares * self.drive.max() ** 2).astype(np.float32)
 
     def _undamped(self, slopes: Array) -> Mask:
         """Clear most states at the cost of a few matrix products, where eigenvalues would cost N times more.

@@ -27,7 +27,8 @@ def is_unstable(system: System, t: float, y: Array) -> bool:
     linear = isinstance(system.model, Network) or system.model.synapse.linear
     if len(y) > (_FEW_STATES if linear else MAX_STATES):
         u, _ = system.observe(np.array([t]), y[None])
-        suspect = bool(Loop.of(system.model).unstable(u, system.transient.control(t))[0])
+        inputs = u if isinstance(system.model, Network) else u + system.model.offset
+        suspect = bool(Loop.of(system.model).unstable(inputs, float(system.transient.control(t)))[0])
         if not suspect or len(y) > MAX_STATES:
             return suspect
     return grows(poles_at(system, t, y), system.model.time_constants.max())
