@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from hopfield_vlsi import Circuit, Design, Hardware, Network, Transient
-from hopfield_vlsi.model.laws import LAWS
+from hopfield_vlsi.core.laws import LAWS
 
 SYNAPSE = re.compile(r"^(R\d+_\d+) (vn?\d+) (\S+) (\S+)$", re.MULTILINE)
 FAULTS = ("1% off", "missing", "wrong polarity")

@@ -20,15 +20,15 @@ from scipy.integrate import solve_ivp
 from threadpoolctl import threadpool_limits
 
 from hopfield_vlsi.chips.build import build
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import as_sparse
 from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.hardware.presets import PRESETS
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import as_sparse
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.tsp import TSP
 

@@ -13,13 +13,13 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 from scipy import sparse
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.statistics import runs_to_success
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.solve import Solution, solve
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.edges import read_graph, read_qubo
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.statistics import runs_to_success
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.assignment import Assignment
 from hopfield_vlsi.problems.lp import LinearProgram

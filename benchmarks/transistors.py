@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.files.design import load
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.studies.stimuli import stimulated
 from hopfield_vlsi.verification.verify import verify

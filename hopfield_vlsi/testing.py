@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from hopfield_vlsi.core.design import Design, Subject
 from hopfield_vlsi.files.design import load
-from hopfield_vlsi.model.design import Design, Subject
 from hopfield_vlsi.verification.result import Verification
 from hopfield_vlsi.verification.verify import verify
 

@@ -17,10 +17,10 @@ from hopfield_vlsi.auditing.rows import Term
 from hopfield_vlsi.auditing.scaling import Scaling, amplifier_swing
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.chips.chip import Chip
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import Finding, high_or_low
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import Finding, high_or_low
+from hopfield_vlsi.core.units import si
 
 _SCATTER_MARGIN = 6
 

@@ -14,12 +14,12 @@ from hopfield_vlsi.auditing.nodes import Nodes
 from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.transient import check_transient
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.workers import takes_timeout
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.workers import takes_timeout
 
 _DYNAMIC_EFFECTS = ("amplifier_bandwidth", "slew_rate", "inverter_delay")
 
@@ -94,7 +94,7 @@ def audit(
 
 def _at_rest(circuit: Circuit, run: Transient) -> Circuit:
     """The circuit once its schedules have ended, which is how the netlist's own sources are held."""
-    end = run.knots[-1]
+    end = run.breakpoints[-1]
     added = run.added_bias(end) if run.noise is None else 0.0
     gain = circuit.gain_at(run.control(end))
     return replace(circuit, gain=gain, bias_current=circuit.bias_current + added)

@@ -10,7 +10,7 @@ from quantiphy import Quantity
 
 from hopfield_vlsi.auditing.rows import Term, parts_of, total
 from hopfield_vlsi.auditing.tolerances import Tolerances, rounding
-from hopfield_vlsi.model.finding import Finding, high_or_low
+from hopfield_vlsi.core.finding import Finding, high_or_low
 from hopfield_vlsi.spice.listing import Element
 
 _UNITS = {"r": "Ohm", "c": "F", "i": "A"}

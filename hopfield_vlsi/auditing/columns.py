@@ -6,7 +6,7 @@ from statistics import fmean
 
 from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.auditing.wiring import Wiring
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.core.circuit import Circuit
 
 Column = tuple[int, int]
 """A neuron, and the sign of one of its outputs."""

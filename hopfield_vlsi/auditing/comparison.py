@@ -15,9 +15,9 @@ from hopfield_vlsi.auditing.rows import Row, Term, parts_of, total
 from hopfield_vlsi.auditing.scaling import Scaling, Totals, decay, infer
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.chips.chip import Chip
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import Finding
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import Finding
 
 _NEGLIGIBLE = 1e-5
 """A conductance below this share of its row's is as good as none."""

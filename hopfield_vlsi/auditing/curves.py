@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import leastsq
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.laws import LAWS, Law
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.laws import LAWS, Law
 
 EXACT = 1e-5
 """A curve within this share of its swing is the law itself, not an imitation."""

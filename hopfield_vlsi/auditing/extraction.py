@@ -26,13 +26,13 @@ from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.tracing import trace
 from hopfield_vlsi.auditing.wire_effects import WireEffects
 from hopfield_vlsi.auditing.wiring import Wiring
+from hopfield_vlsi.core.activation import Population
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.units import rough_percent, si, span
+from hopfield_vlsi.core.workers import takes_timeout
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.units import rough_percent, si, span
-from hopfield_vlsi.model.workers import takes_timeout
 from hopfield_vlsi.pages.page import Facts, Page, Section, Suspect
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice.deck import Deck

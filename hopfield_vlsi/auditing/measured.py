@@ -5,9 +5,9 @@ import numpy as np
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.outputs import Output
 from hopfield_vlsi.chips.chip import Chip
+from hopfield_vlsi.core.circuit import Circuit
 from hopfield_vlsi.devices.amplifier import Measured
-from hopfield_vlsi.devices.model import HEAVIEST_LOAD
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.devices.neuron_model import HEAVIEST_LOAD
 
 
 def departures(found: Extraction, chip: Chip, circuit: Circuit) -> dict[Output, float]:
@@ -22,7 +22,7 @@ def departures(found: Extraction, chip: Chip, circuit: Circuit) -> dict[Output, 
         for i, load in wiring.synapses_on(output.node).items():
             siemens[j, side] += load
             fed[:, j, side] += load * u[:, i]
-    control = chip.transient.control(chip.transient.knots[-1])
+    control = chip.transient.control(chip.transient.breakpoints[-1])
     boost = 1.0 if stage.boost is None else stage.boost * circuit.activation.gain_factor(control)
     x = np.clip(stage.threshold + boost * (u + circuit.offset), *model.inputs[[0, -1]])
     # A shorted synapse is a fault of its own, and takes the neuron beyond its model.

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.core.paths import is_present
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import located, read_text
-from hopfield_vlsi.model.paths import is_present
 from hopfield_vlsi.spice.dialects import spelled
 from hopfield_vlsi.spice.listing import GROUND, Element, number
 

@@ -11,8 +11,8 @@ from hopfield_vlsi.auditing.curves import Shape, TransferCurve, best_fit, fit, s
 from hopfield_vlsi.auditing.probing import ProbedDeck, Waveforms
 from hopfield_vlsi.auditing.signal_paths import SignalPaths
 from hopfield_vlsi.auditing.wiring import Wiring
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
 from hopfield_vlsi.spice.branches import Branch
 
 _FINEST_VOLTS, _WIDEST_VOLTS = 1e-5, 100.0

@@ -13,8 +13,8 @@ import numpy as np
 
 from hopfield_vlsi.auditing.blocks import Block
 from hopfield_vlsi.auditing.wiring import Wiring
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.workers import Workers
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.workers import Workers
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.listing import GROUND

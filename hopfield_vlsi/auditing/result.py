@@ -10,11 +10,11 @@ from scipy import sparse
 from hopfield_vlsi.auditing.comparison import Comparison
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.transient import TransientCheck
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.finding import Finding, Verdict, findings_tables, headline, suspects
+from hopfield_vlsi.core.units import rough_percent, si, span
 from hopfield_vlsi.engines.sections import chip_facts
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.finding import Finding, Verdict, findings_tables, headline, suspects
-from hopfield_vlsi.model.units import rough_percent, si, span
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 lazy from hopfield_vlsi.engines.conductances import side_by_side

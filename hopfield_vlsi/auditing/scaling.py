@@ -13,8 +13,8 @@ import numpy as np
 from hopfield_vlsi.auditing.curves import TransferCurve
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
 
 _CLEAR_MAJORITY = 2
 _SCATTER_MARGIN = 8

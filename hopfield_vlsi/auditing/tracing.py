@@ -9,8 +9,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from hopfield_vlsi.auditing.nodes import Neuron
 from hopfield_vlsi.auditing.wires import find_wires, ohms
 from hopfield_vlsi.auditing.wiring import TRANSISTORS, Wiring, pins
+from hopfield_vlsi.core.circuit import Circuit
 from hopfield_vlsi.errors import InputError, UnsupportedError
-from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.spice.branches import Graph, reduced
 from hopfield_vlsi.spice.listing import GROUND, Element
 

@@ -12,10 +12,10 @@ import numpy as np
 from hopfield_vlsi.auditing.extraction import Extraction
 from hopfield_vlsi.auditing.probing import Waveforms
 from hopfield_vlsi.auditing.tolerances import Tolerances
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import Finding
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import Finding
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.spice.steps import Steps
 from hopfield_vlsi.verification.kcl import RESIDUAL_LIMIT
 

@@ -11,9 +11,9 @@ from scipy.sparse.linalg import spsolve
 from hopfield_vlsi.auditing.tolerances import Tolerances
 from hopfield_vlsi.auditing.wires import ohms
 from hopfield_vlsi.auditing.wiring import Wiring
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.finding import Finding
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.finding import Finding
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.spice.branches import Branch
 
 _SHORTED = 1e3

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hopfield_vlsi.auditing.wires import Wires
-from hopfield_vlsi.model.circuit import Topology
+from hopfield_vlsi.core.circuit import Topology
 from hopfield_vlsi.spice.branches import Branch, Graph
 from hopfield_vlsi.spice.listing import Element
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from hopfield_vlsi.batch import wires
 from hopfield_vlsi.batch.kernel import Chip, Parts, turn_abreast, turn_alone
-from hopfield_vlsi.batch.lanes import LANES, padded, width_of, zeros
 from hopfield_vlsi.batch.neurons import CAPACITANCE, GUESS, Stages
 from hopfield_vlsi.batch.packed import PACKED_NEURONS, pack_of, turn_packed
 from hopfield_vlsi.batch.runs import System, Turn
+from hopfield_vlsi.batch.simd import LANES, padded, width_of, zeros
 from hopfield_vlsi.batch.synapses import (
     DENSE,
     WIRED,
@@ -22,12 +22,12 @@ from hopfield_vlsi.batch.synapses import (
     scratch_rows,
     structured,
 )
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.weights import StructuredWeights, Weights, as_sparse, synapse_count
 from hopfield_vlsi.hardware.variation import NEURON_PARTS, places, sigmas_of
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.weights import StructuredWeights, Weights, as_sparse, synapse_count
 
 _LISTED_NEURONS = 64  # up to here, structure saves nothing
 _NO_SPREAD = sigmas_of(Hardware(), 0.0, 0)

@@ -4,10 +4,10 @@ from math import isqrt
 
 import numpy as np
 
-from hopfield_vlsi.batch.lanes import LANES, Lanes, inlined, lanes, padded, spread
+from hopfield_vlsi.batch.simd import LANES, Lanes, inlined, lanes, padded, spread
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.weights import StructuredWeights
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.weights import StructuredWeights
 
 _ROWS = 8  # of the grid are multiplied at once
 

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.batch.lanes import lanes, njit, zeros
+from hopfield_vlsi.batch.simd import lanes, njit, zeros
 from hopfield_vlsi.batch.tableau import MOST_STAGES, Tableau
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 GAVE_UP = -1
 """The status of a run that is too stiff for explicit steps, or otherwise beyond the kernel."""
@@ -21,8 +21,8 @@ class Rules(NamedTuple):
 
     The first `slow` planes are stepped explicitly. `scales`, shape (P W,), is the size below which a state's
     error counts absolutely. The gain `control`, shape (T,), and the added `bias`, shape (T, W), run straight
-    between the `knots`, the last of which is infinite. From the time `calm`, a run is checked for rest to
-    within `band`, at least `spacing` time constants apart. `laws` is a law table, and the nominal
+    between the `breakpoints`, the last of which is infinite. From the time `calm`, a run is checked for rest
+    to within `band`, at least `spacing` time constants apart. `laws` is a law table, and the nominal
     `time_constants` have shape (W,).
     """
 
@@ -32,7 +32,7 @@ class Rules(NamedTuple):
     rtol: float
     first_step: float
     longest_step: float
-    knots: Array
+    breakpoints: Array
     control: Array
     bias: Array
     noise_interval: float
@@ -63,7 +63,7 @@ class Job(NamedTuple):
     time: Array
 
 
-class Desk(NamedTuple):
+class Slot(NamedTuple):
     """One run in progress or, with a leading axis on every array, several.
 
     `state` holds the STATE at the last step and its FIRST_RATE, the POINT at which a rate is wanted, and the
@@ -79,7 +79,7 @@ class Desk(NamedTuple):
 
 
 _CLOCK = np.dtype(
-    [(name, np.int64) for name in ("run", "fresh", "stage", "knot", "steps", "refused", "kept", "stride")]
+    [(name, np.int64) for name in ("run", "fresh", "stage", "segment", "steps", "refused", "kept", "stride")]
     + [
         (name, np.float64)
         for name in ("t", "end", "wish", "opening", "check", "control", "lag", "size", "slowest")
@@ -87,15 +87,15 @@ _CLOCK = np.dtype(
 )
 
 
-def empty_desks(rows: int, rules: Rules, samples: int) -> Desk:
+def empty_slots(rows: int, rules: Rules, samples: int) -> Slot:
     clock, width = np.zeros(rows, _CLOCK), len(rules.time_constants)
     clock["run"] = IDLE
     state, nodes = zeros(rows, STATE_ROWS, len(rules.scales)), zeros(rows, NODE_ROWS, width)
-    return Desk(clock, state, nodes, zeros(rows, samples, 2, width), np.zeros((rows, samples)))
+    return Slot(clock, state, nodes, zeros(rows, samples, 2, width), np.zeros((rows, samples)))
 
 
 @njit(inline="always")  # a compiled function cannot return a record inside a tuple
-def desk_at(desks: Desk, row: int) -> Desk:
-    """Return one run's desk, its arrays viewed as vectors."""
-    state, nodes, history = lanes(desks.state[row]), lanes(desks.nodes[row]), lanes(desks.history[row])
-    return Desk(desks.clock[row], state, nodes, history, desks.times[row])
+def slot_at(slots: Slot, row: int) -> Slot:
+    """Return one run's slot, its arrays viewed as vectors."""
+    state, nodes, history = lanes(slots.state[row]), lanes(slots.nodes[row]), lanes(slots.history[row])
+    return Slot(slots.clock[row], state, nodes, history, slots.times[row])

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield_vlsi.batch import neurons, wires
-from hopfield_vlsi.batch.job import IDLE, RATES, Desk, Job, Rules, desk_at
-from hopfield_vlsi.batch.lanes import LANES, greater, inlined, kernel, lanes, spread
+from hopfield_vlsi.batch.job import IDLE, RATES, Job, Rules, Slot, slot_at
 from hopfield_vlsi.batch.neurons import (
     CAPACITANCE,
     INPUT_OFFSET,
@@ -17,6 +16,7 @@ from hopfield_vlsi.batch.neurons import (
     SLOWNESS,
     STEADY_BIAS,
 )
+from hopfield_vlsi.batch.simd import LANES, greater, inlined, kernel, lanes, spread
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import (
     WIRED,
@@ -24,8 +24,8 @@ from hopfield_vlsi.batch.synapses import (
     multiply,
     row_loads,
 )
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.hardware import variation
-from hopfield_vlsi.model.arrays import Array
 
 _WORK_PER_TURN = 50_000_000  # multiplications of vectors; Python then gets to see an interrupt
 _MOST_GUESSES = 30
@@ -59,34 +59,34 @@ class Chip(NamedTuple):
 
 
 @kernel
-def turn_alone(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
+def turn_alone(parts: Parts, chip: Chip, rules: Rules, job: Job, slots: Slot) -> bool:
     """Work on one run at a time until a break is due. Return whether work is left."""
-    desk = desk_at(desks, 0)
+    slot = slot_at(slots, 0)
     for lap in range(laps(chip)):
-        if not _stage(parts, chip, rules, job, desk, 0):
+        if not _stage(parts, chip, rules, job, slot, 0):
             return False
         # The currents into the amplifiers give their pin voltages, which matter only between steps.
-        planes = 2 if parts.stages.output_resistance and desk.clock.stage == 0 else 1
+        planes = 2 if parts.stages.output_resistance and slot.clock.stage == 0 else 1
         multiply(
             parts.synapses,
             chip.matrix,
             chip.signals[:1],
             chip.currents,
             chip.across,
-            planes * desk.nodes.shape[1],
+            planes * slot.nodes.shape[1],
             lap,
         )
     return True
 
 
 @kernel
-def turn_abreast(parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
+def turn_abreast(parts: Parts, chip: Chip, rules: Rules, job: Job, slots: Slot) -> bool:
     """Work on several runs of one chip until a break is due."""
     panels = chip.neurons.shape[1] // LANES
     for lap in range(laps(chip)):
         busy = 0
-        for row in range(len(desks.clock)):
-            if _stage(parts, chip, rules, job, desk_at(desks, row), row):
+        for row in range(len(slots.clock)):
+            if _stage(parts, chip, rules, job, slot_at(slots, row), row):
                 busy = row + 1
         if not busy:
             return False
@@ -103,34 +103,34 @@ def laps(chip: Chip) -> int:
 
 
 @inlined
-def _stage(parts: Parts, chip: Chip, rules: Rules, job: Job, desk: Desk, row: int) -> bool:
+def _stage(parts: Parts, chip: Chip, rules: Rules, job: Job, slot: Slot, row: int) -> bool:
     """Take a row's currents and give its next signals, or return false if it has no run left."""
     stages, own, laws = parts.stages, lanes(chip.neurons), lanes(rules.laws)
     signals, again = lanes(chip.signals[row]), False
-    if desk.clock.run != IDLE:
-        neurons.charge(stages, own, desk, signals, lanes(chip.currents[row]))
+    if slot.clock.run != IDLE:
+        neurons.charge(stages, own, slot, signals, lanes(chip.currents[row]))
         if stages.opamp and stages.output_resistance:
-            again = _guess_again(parts, chip, rules, desk)
+            again = _guess_again(parts, chip, rules, slot)
     if not again:
-        if not advance(rules, job, desk):
+        if not advance(rules, job, slot):
             return False
-        if desk.clock.fresh:
-            if parts.varied or desk.clock.run == 0:
-                make(parts, chip, job.chips[desk.clock.run])
-            neurons.start(stages, own, laws, desk)
-    neurons.amplify(stages, own, laws, desk, signals)
+        if slot.clock.fresh:
+            if parts.varied or slot.clock.run == 0:
+                make(parts, chip, job.chips[slot.clock.run])
+            neurons.start(stages, own, laws, slot)
+    neurons.amplify(stages, own, laws, slot, signals)
     return True
 
 
 @inlined
-def _guess_again(parts: Parts, chip: Chip, rules: Rules, desk: Desk) -> bool:
+def _guess_again(parts: Parts, chip: Chip, rules: Rules, slot: Slot) -> bool:
     """Repeat a stage until op-amps with output resistance carry the very currents that they cause."""
     change = neurons.revise_guess(
         parts.stages, lanes(chip.neurons), lanes(rules.laws), lanes(chip.currents[0])
     )
     chip.guesses[0] = 0 if change <= max(rules.rtol, 1e-5) else chip.guesses[0] + 1
     if chip.guesses[0] > _MOST_GUESSES:
-        chip.guesses[0], desk.state[RATES + desk.clock.stage, 0] = 0, spread(np.nan)  # which fails the step
+        chip.guesses[0], slot.state[RATES + slot.clock.stage, 0] = 0, spread(np.nan)  # which fails the step
     return chip.guesses[0] > 0
 
 

@@ -8,13 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from hopfield_vlsi.batch.lanes import Lanes, clip, inlined, padded
+from hopfield_vlsi.batch.simd import Lanes, clip, inlined, padded
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.laws import Law
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.settling import swing_of
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.laws import Law
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.settling import swing_of
 
 TOLERANCE = 2e-7
 _DEGREE = 6

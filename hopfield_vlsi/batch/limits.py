@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
 from hopfield_vlsi.nodal.mesh import wire_delay
 
 _WIDEST_TIME_CONSTANTS = 1e5

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield_vlsi.batch import measured_table as tables
-from hopfield_vlsi.batch.job import BIAS, OFFSET, POINT, RATES, Desk, Job, Rules, U, V, desk_at
-from hopfield_vlsi.batch.lanes import (
+from hopfield_vlsi.batch.job import BIAS, OFFSET, POINT, RATES, Job, Rules, Slot, U, V, slot_at
+from hopfield_vlsi.batch.runs import System, Turn
+from hopfield_vlsi.batch.simd import (
     LANES,
     clip,
     greater,
@@ -23,16 +24,15 @@ from hopfield_vlsi.batch.lanes import (
     width_of,
     zeros,
 )
-from hopfield_vlsi.batch.runs import System, Turn
 from hopfield_vlsi.batch.stepper import advance
 from hopfield_vlsi.batch.synapses import Synapses, best_layout, laid_out, multiply, row_loads
-from hopfield_vlsi.devices.model import OVERHANG
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.devices.neuron_model import OVERHANG
 from hopfield_vlsi.devices.stage import Stage
 from hopfield_vlsi.devices.system import RESET_ROUNDS
 from hopfield_vlsi.hardware import variation
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import Hardware
 
 _LEAK, _FARADS, _STEADY_BIAS, _OFFSET, _BOOST, _RAMPED, _PRESENT, _START, _INFLOW, _TOTAL_FARADS = range(10)
 _WORK_PER_TURN = 200_000_000  # multiplications; Python then gets to see an interrupt
@@ -115,11 +115,11 @@ def _worker(parts: _Parts, table: tables.Table, runs: int) -> Turn:
 
 
 @kernel
-def _turn(parts: _Parts, table: tables.Table, chip: _Chip, rules: Rules, job: Job, desks: Desk) -> bool:
-    desk, state, nodes = desk_at(desks, 0), desks.state[0], desks.nodes[0]
-    clock, point, count = desk.clock, state[POINT : POINT + 1], desk.nodes.shape[1]
+def _turn(parts: _Parts, table: tables.Table, chip: _Chip, rules: Rules, job: Job, slots: Slot) -> bool:
+    slot, state, nodes = slot_at(slots, 0), slots.state[0], slots.nodes[0]
+    clock, point, count = slot.clock, state[POINT : POINT + 1], slot.nodes.shape[1]
     for _ in range(1 + _WORK_PER_TURN // (len(chip.rows) + 100 * parts.size)):
-        if not advance(rules, job, desk):
+        if not advance(rules, job, slot):
             return False
         rates = state[RATES + clock.stage]
         if clock.fresh:
@@ -127,7 +127,7 @@ def _turn(parts: _Parts, table: tables.Table, chip: _Chip, rules: Rules, job: Jo
             _release(parts, table, chip, point, nodes[BIAS], clock.control, rates)
         inside = _solve(parts, table, chip, point, nodes[BIAS], clock.control, clock.lag, rates)
         for i in range(count):
-            desk.nodes[U, i], desk.nodes[V, i] = desk.state[POINT, i], desk.state[POINT, count + i]
+            slot.nodes[U, i], slot.nodes[V, i] = slot.state[POINT, i], slot.state[POINT, count + i]
         if clock.stage == 0 and not inside:
             rates[0] = np.nan  # the run is given up, and the reference integrator says why
     return True

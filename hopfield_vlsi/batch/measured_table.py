@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.interpolate import make_interp_spline
 
-from hopfield_vlsi.batch.lanes import LANES, Lanes, clip, greater, inlined, lanes, largest
-from hopfield_vlsi.devices.model import NeuronModel
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.batch.simd import LANES, Lanes, clip, greater, inlined, lanes, largest
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.devices.neuron_model import NeuronModel
 
 SIEMENS, COULOMBS = 1, 2
 _INPUTS, _TIES = 512, 25

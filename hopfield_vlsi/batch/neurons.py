@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import BIAS, CONTROL, OFFSET, POINT, RATES, TAU, Desk, U, V
-from hopfield_vlsi.batch.lanes import Lanes, clip, greater, inlined, largest, spread
+from hopfield_vlsi.batch.job import BIAS, CONTROL, OFFSET, POINT, RATES, TAU, Slot, U, V
 from hopfield_vlsi.batch.laws import GAIN, output
+from hopfield_vlsi.batch.simd import Lanes, clip, greater, inlined, largest, spread
 
 LEAK, CAPACITANCE, STEADY_BIAS, INPUT_OFFSET, LOAD, PER_FARAD, SHARE, SLOWNESS, GUESS = range(9)
 """The rows of a chip's `neurons`. SLOWNESS is a time constant over the nominal one, and GUESS the current i
@@ -48,14 +48,14 @@ class Stages(NamedTuple):
 
 
 @inlined
-def start(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk) -> None:
+def start(stages: Stages, neurons: Lanes, laws: Lanes, slot: Slot) -> None:
     """Put everything else at rest, with the neurons held at their start."""
-    point, count = desk.state[POINT], neurons.shape[1]
+    point, count = slot.state[POINT], neurons.shape[1]
     for i in range(count):
         u = point[i]
-        desk.nodes[OFFSET, i], neurons[GUESS, i] = neurons[INPUT_OFFSET, i], spread(0)
-        desk.nodes[TAU, i] *= neurons[SLOWNESS, i]
-        v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.clock.control)
+        slot.nodes[OFFSET, i], neurons[GUESS, i] = neurons[INPUT_OFFSET, i], spread(0)
+        slot.nodes[TAU, i] *= neurons[SLOWNESS, i]
+        v = output(laws, i, u + neurons[INPUT_OFFSET, i], slot.clock.control)
         if stages.amplifier:
             point[stages.amplifier * count + i] = v
         if stages.inverter:
@@ -68,17 +68,17 @@ def start(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk) -> None:
 
 
 @inlined
-def amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: Lanes) -> None:
+def amplify(stages: Stages, neurons: Lanes, laws: Lanes, slot: Slot, signals: Lanes) -> None:
     """Fill the three planes of `signals`: the outputs, the inverse outputs and the summing nodes."""
-    point, rates, count = desk.state[POINT], desk.state[RATES + desk.clock.stage], neurons.shape[1]
-    lag = desk.clock.lag
+    point, rates, count = slot.state[POINT], slot.state[RATES + slot.clock.stage], neurons.shape[1]
+    lag = slot.clock.lag
     for i in range(count):
         u = s = point[i]
         if stages.opamp:
-            u, s = _integrator(stages, neurons, desk, i)
+            u, s = _integrator(stages, neurons, slot, i)
         elif stages.integrating:
             s = -1 / stages.opamp_gain * u
-        v = output(laws, i, u + neurons[INPUT_OFFSET, i], desk.nodes[CONTROL, i])
+        v = output(laws, i, u + neurons[INPUT_OFFSET, i], slot.nodes[CONTROL, i])
         if stages.amplifier:
             k = stages.amplifier * count + i
             rates[k] = _slewed(stages, (v - point[k]) * (1 / (1 / stages.omega + lag)))
@@ -88,14 +88,14 @@ def amplify(stages: Stages, neurons: Lanes, laws: Lanes, desk: Desk, signals: La
             k = stages.inverter * count + i
             rates[k] = _slewed(stages, (inverse - point[k]) * (1 / (stages.inverter_delay + lag)))
             inverse = point[k] + lag * rates[k]
-        desk.nodes[U, i], signals[i], signals[count + i], signals[2 * count + i] = u, v, inverse, s
+        slot.nodes[U, i], signals[i], signals[count + i], signals[2 * count + i] = u, v, inverse, s
 
 
 @inlined
-def charge(stages: Stages, neurons: Lanes, desk: Desk, signals: Lanes, currents: Lanes) -> None:
+def charge(stages: Stages, neurons: Lanes, slot: Slot, signals: Lanes, currents: Lanes) -> None:
     """Turn the summing nodes' currents into rates, and the amplifiers' into pin voltages."""
-    nodes, count, stage = desk.nodes, neurons.shape[1], desk.clock.stage
-    rates = desk.state[RATES + stage]
+    nodes, count, stage = slot.nodes, neurons.shape[1], slot.clock.stage
+    rates = slot.state[RATES + stage]
     for i in range(count):
         u, s = nodes[U, i], signals[2 * count + i]
         current = currents[i] - neurons[LOAD, i] * s
@@ -118,11 +118,11 @@ def revise_guess(stages: Stages, neurons: Lanes, laws: Lanes, currents: Lanes) -
 
 
 @inlined
-def _integrator(stages: Stages, neurons: Lanes, desk: Desk, i: int) -> tuple[Lanes, Lanes]:
+def _integrator(stages: Stages, neurons: Lanes, slot: Slot, i: int) -> tuple[Lanes, Lanes]:
     """Solve the implicit stage of an op-amp and its pin, ``u = rest + follows o``. Return u and s."""
-    point, rates, count = desk.state[POINT], desk.state[RATES + desk.clock.stage], neurons.shape[1]
-    lag, omega, share, x = desk.clock.lag, stages.omega, neurons[SHARE, i], point[i]
-    drop = stages.output_resistance * (neurons[GUESS, i] - neurons[STEADY_BIAS, i] - desk.nodes[BIAS, i])
+    point, rates, count = slot.state[POINT], slot.state[RATES + slot.clock.stage], neurons.shape[1]
+    lag, omega, share, x = slot.clock.lag, stages.omega, neurons[SHARE, i], point[i]
+    drop = stages.output_resistance * (neurons[GUESS, i] - neurons[STEADY_BIAS, i] - slot.nodes[BIAS, i])
     rest, follows, held, delay = drop, spread(1), x, x
     if stages.pin:
         delay, coupling = _pin(stages, share)

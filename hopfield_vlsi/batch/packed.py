@@ -7,13 +7,13 @@ the bookkeeping and fill each other's waits. They pass through the stages togeth
 from typing import NamedTuple
 
 from hopfield_vlsi.batch import neurons
-from hopfield_vlsi.batch.job import IDLE, NODE_ROWS, POINT, STATE, STATE_ROWS, Desk, Job, Rules
+from hopfield_vlsi.batch.job import IDLE, NODE_ROWS, POINT, STATE, STATE_ROWS, Job, Rules, Slot
 from hopfield_vlsi.batch.kernel import Chip, Parts, laps, make
-from hopfield_vlsi.batch.lanes import Lanes, inlined, kernel, lanes, njit, spread, zeros
 from hopfield_vlsi.batch.laws import TABLE_ROWS
+from hopfield_vlsi.batch.simd import Lanes, inlined, kernel, lanes, njit, spread, zeros
 from hopfield_vlsi.batch.stepper import between_steps, follow_schedules, weighed
 from hopfield_vlsi.batch.synapses import dot
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 PACKED_NEURONS = 128
 
@@ -39,13 +39,13 @@ def pack_of(chip: Chip, count: int) -> Pack:
 
 
 @kernel
-def turn_packed(pack: Pack, parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
+def turn_packed(pack: Pack, parts: Parts, chip: Chip, rules: Rules, job: Job, slots: Slot) -> bool:
     """Work until a break is due. Return whether work is left."""
     state, steps, tableau = lanes(pack.state), lanes(pack.steps), rules.tableau
-    whole = Desk(desks.clock[0], state, lanes(pack.nodes), desks.history, desks.times)
+    whole = Slot(slots.clock[0], state, lanes(pack.nodes), slots.history, slots.times)
     scheduled = rules.calm > 0 or job.noise.shape[1] > 0
     for _ in range(1 + laps(chip) // len(tableau.nodes)):
-        if not _next_steps(pack, parts, chip, rules, job, desks):
+        if not _next_steps(pack, parts, chip, rules, job, slots):
             return False
         for point in range(1, len(tableau.nodes)):
             for i in range(len(steps)):
@@ -53,38 +53,38 @@ def turn_packed(pack: Pack, parts: Parts, chip: Chip, rules: Rules, job: Job, de
                     tableau.weights[0, point], point, state, i
                 )
             whole.clock.stage = point if point < len(tableau.nodes) - 1 else 0
-            for row in range(len(desks.clock) if scheduled else 0):
-                if desks.clock[row].run != IDLE:
-                    follow_schedules(rules, job, _desk(pack, desks, row), point)
-            _rates(pack, parts, whole, len(desks.clock))
+            for row in range(len(slots.clock) if scheduled else 0):
+                if slots.clock[row].run != IDLE:
+                    follow_schedules(rules, job, _slot(pack, slots, row), point)
+            _rates(pack, parts, whole, len(slots.clock))
     return True
 
 
 @inlined
-def _next_steps(pack: Pack, parts: Parts, chip: Chip, rules: Rules, job: Job, desks: Desk) -> bool:
+def _next_steps(pack: Pack, parts: Parts, chip: Chip, rules: Rules, job: Job, slots: Slot) -> bool:
     """Give each run its next step; a fresh one's has no length. Return whether there is any run."""
     busy = False
-    for row in range(len(desks.clock)):
-        desk = _desk(pack, desks, row)
-        if not between_steps(rules, job, desk):
+    for row in range(len(slots.clock)):
+        slot = _slot(pack, slots, row)
+        if not between_steps(rules, job, slot):
             continue
-        busy, count = True, desk.nodes.shape[1]
-        if desk.clock.fresh:
-            make(parts, chip, job.chips[desk.clock.run])
-            follow_schedules(rules, job, desk, 0)
-            neurons.start(parts.stages, lanes(chip.neurons), lanes(rules.laws), desk)
+        busy, count = True, slot.nodes.shape[1]
+        if slot.clock.fresh:
+            make(parts, chip, job.chips[slot.clock.run])
+            follow_schedules(rules, job, slot, 0)
+            neurons.start(parts.stages, lanes(chip.neurons), lanes(rules.laws), slot)
             _place(lanes(pack.matrix), lanes(chip.matrix), row)
             for k in range(len(pack.neurons)):
                 _place(lanes(pack.neurons[k]), lanes(chip.neurons[k]), row)
             for k in range(TABLE_ROWS):
                 _place(lanes(pack.laws[k]), lanes(rules.laws[k]), row)
         for i in range(count):
-            lanes(pack.steps)[row * count + i] = spread(desk.clock.end - desk.clock.t)
+            lanes(pack.steps)[row * count + i] = spread(slot.clock.end - slot.clock.t)
     return busy
 
 
 @inlined
-def _rates(pack: Pack, parts: Parts, whole: Desk, rows: int) -> None:
+def _rates(pack: Pack, parts: Parts, whole: Slot, rows: int) -> None:
     own, cells, currents = lanes(pack.neurons), lanes(pack.matrix), lanes(pack.currents)
     inputs, count, width = parts.synapses.inputs, own.shape[1] // rows, len(pack.steps) // rows
     neurons.amplify(parts.stages, own, lanes(pack.laws), whole, lanes(pack.signals))
@@ -101,9 +101,9 @@ def _place(wide: Lanes, own: Lanes, row: int) -> None:
 
 
 @njit(inline="always")
-def _desk(pack: Pack, desks: Desk, row: int) -> Desk:
-    history = lanes(desks.history[row])
+def _slot(pack: Pack, slots: Slot, row: int) -> Slot:
+    history = lanes(slots.history[row])
     own = slice(row * history.shape[2], (row + 1) * history.shape[2])
-    return Desk(
-        desks.clock[row], lanes(pack.state)[:, own], lanes(pack.nodes)[:, own], history, desks.times[row]
+    return Slot(
+        slots.clock[row], lanes(pack.state)[:, own], lanes(pack.nodes)[:, own], history, slots.times[row]
     )

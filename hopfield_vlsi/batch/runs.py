@@ -7,19 +7,19 @@ from math import ceil
 
 import numpy as np
 
-from hopfield_vlsi.batch.job import GAVE_UP, Desk, Job, Rules, U, V, empty_desks
-from hopfield_vlsi.batch.lanes import padded, width_of, zeros
+from hopfield_vlsi.batch.job import GAVE_UP, Job, Rules, Slot, U, V, empty_slots
 from hopfield_vlsi.batch.laws import law_table
+from hopfield_vlsi.batch.simd import padded, width_of, zeros
 from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
-from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.machine import cores
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.saddles import Loop
-from hopfield_vlsi.model.settling import BAND, FINAL_BAND, PATIENCE, STOP_MARGIN, swing_of
-from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.workers import Workers, stop_if_abandoned
+from hopfield_vlsi.core.arrays import Array, whole
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.machine import cores
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.saddles import Loop
+from hopfield_vlsi.core.settling import BAND, FINAL_BAND, PATIENCE, STOP_MARGIN, swing_of
+from hopfield_vlsi.core.trajectory import Outcomes, Status, Trajectory
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.workers import Workers, stop_if_abandoned
 
 RTOL = 4e-5
 WAVEFORM_RTOL = 1e-6
@@ -29,7 +29,7 @@ _WAVEFORM_VALUES = 2_000_000
 _CHUNK_VALUES = 2**17
 _NOISE_VALUES = 2**23
 
-Turn = Callable[[Rules, Job, Desk], bool]
+Turn = Callable[[Rules, Job, Slot], bool]
 """Works on a job for a moment, and returns whether any of it is left."""
 
 
@@ -97,14 +97,14 @@ def waveforms(system: System, runs: Runs, rtol: float) -> Trajectory | None:
     rules = _rules(system, runs.transient, rtol)
     step = max(float(rules.time_constants.max()) / 8, (stop or rules.calm) / 2000)
     rules = rules._replace(longest_step=step, spacing=np.inf if stop else rules.spacing)
-    job, desks = _run(system, rules, runs, 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000)))
+    job, slots = _run(system, rules, runs, 2 * int(np.clip(_WAVEFORM_VALUES // size, _SAMPLES, 100_000)))
     if job.status[0] in (GAVE_UP, Status.FAILED):
         return None
-    kept = desks.clock["kept"][0]
-    u, v = (desks.history[0, :kept, node, :size].astype(float) for node in (U, V))
+    kept = slots.clock["kept"][0]
+    u, v = (slots.history[0, :kept, node, :size].astype(float) for node in (U, V))
     settled = job.status[0] == Status.SETTLED
     unstable = not settled and not job.inputs[0].any()  # on any other unstable point it has given up
-    return Trajectory(desks.times[0, :kept].copy(), u, v, float(job.time[0]) if settled else None, unstable)
+    return Trajectory(slots.times[0, :kept].copy(), u, v, float(job.time[0]) if settled else None, unstable)
 
 
 def _chunk_length(system: System, rules: Rules, runs: Runs, threads: int) -> int:
@@ -132,15 +132,15 @@ def _job(runs: Runs, size: int, chosen: Array | slice = slice(None)) -> Job:
     )
 
 
-def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, Desk]:
+def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, Slot]:
     run, size, rows = runs.transient, system.model.size, min(system.rows, len(runs.numbers))
     job, turn = _job(runs, size), system.worker(rows)
 
-    def complete(rules: Rules, job: Job) -> Desk:
-        desks, job.taken[0] = empty_desks(rows, rules, samples), 0
-        while turn(rules, job, desks):
+    def complete(rules: Rules, job: Job) -> Slot:
+        slots, job.taken[0] = empty_slots(rows, rules, samples), 0
+        while turn(rules, job, slots):
             stop_if_abandoned()
-        return desks
+        return slots
 
     if _noise_lasts(run) and run.stop is None:
         # Such a run never rests, so it stops a little after one without noise would have.
@@ -150,7 +150,7 @@ def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, D
         until = job.stops.max() + rules.noise_interval  # no run ends on a last sample that another lacks
         drawn = [run.noise_samples(size, runs.seed, number, until) for number in runs.numbers]
         job = job._replace(noise=padded([each.values for each in drawn if each]))
-    desks = complete(rules, job)
+    slots = complete(rules, job)
     doubted = _on_saddles(system, run, job)
     if doubted.size and runs.mismatched and run.noise is None:
         longer = _job(runs, size, doubted)._replace(
@@ -160,7 +160,7 @@ def _run(system: System, rules: Rules, runs: Runs, samples: int) -> tuple[Job, D
         doubted = _still_doubted(system, run, job, doubted, longer)
     # Single precision may have lost the way out. Any push would show beside zero, so there it has not.
     job.status[doubted] = np.where(job.inputs[doubted, :size].any(axis=1), GAVE_UP, Status.UNSETTLED)
-    return job, desks
+    return job, slots
 
 
 def _on_saddles(system: System, run: Transient, job: Job) -> Array:
@@ -186,9 +186,9 @@ def _still_doubted(system: System, run: Transient, job: Job, doubted: Array, lon
 
 
 def _rules(system: System, run: Transient, rtol: float) -> Rules:
-    model, knots = system.model, run.knots
-    taus, calm = model.time_constants, float(knots[-1])
-    held = np.append(knots, knots[-1])
+    model, breakpoints = system.model, run.breakpoints
+    taus, calm = model.time_constants, float(breakpoints[-1])
+    held = np.append(breakpoints, breakpoints[-1])
     scales = np.ones((len(system.scales), width_of(model.size)), np.float32)
     scales[:, : model.size] = system.scales
     scales[system.slow :] *= system.slack
@@ -199,7 +199,7 @@ def _rules(system: System, run: Transient, rtol: float) -> Rules:
         rtol=rtol,
         first_step=float(taus.min()) / 20,
         longest_step=4 * float(taus.max()),
-        knots=np.append(knots, np.inf),
+        breakpoints=np.append(breakpoints, np.inf),
         control=np.array(run.control(held)),
         bias=padded(np.broadcast_to(run.added_bias(held), (len(held), model.size))),
         noise_interval=run.noise_interval or np.inf,

@@ -24,16 +24,16 @@ from hopfield_vlsi.batch.job import (
     RATES,
     STATE,
     TAU,
-    Desk,
     Job,
     Rules,
+    Slot,
     V,
 )
-from hopfield_vlsi.batch.lanes import Lanes, greater, inlined, lanes, largest, spread, total
+from hopfield_vlsi.batch.simd import Lanes, greater, inlined, lanes, largest, spread, total
 from hopfield_vlsi.batch.tableau import MOST_STAGES, ORDER
 from hopfield_vlsi.batch.watch import finish, watch
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.trajectory import Status
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.trajectory import Status
 
 MAX_STEPS = 2_000_000
 _DIVERGED = 1e20
@@ -41,72 +41,74 @@ _SAFETY, _LEAST_GROWTH, _MOST_GROWTH = 0.85, 0.2, 5.0
 
 
 @inlined
-def advance(rules: Rules, job: Job, desk: Desk) -> bool:
+def advance(rules: Rules, job: Job, slot: Slot) -> bool:
     """Take the rate last asked for and ask for the next. Return false once the job has no run left."""
-    clock, tableau = desk.clock, rules.tableau
-    if clock.stage == 0 and not between_steps(rules, job, desk):
+    clock, tableau = slot.clock, rules.tableau
+    if clock.stage == 0 and not between_steps(rules, job, slot):
         return False
     point = 0 if clock.fresh else clock.stage + 1
     if point:
-        _combine(rules, desk, point)
+        _combine(rules, slot, point)
     # The result of one step is stage 0 of the next.
     clock.stage = point if point < len(tableau.nodes) - 1 else 0
     clock.lag = tableau.diagonal * (clock.end - clock.t) if clock.stage else 0.0
     if clock.fresh or clock.t < rules.calm or job.noise.shape[1]:
-        follow_schedules(rules, job, desk, point)
+        follow_schedules(rules, job, slot, point)
     return True
 
 
 @inlined
-def between_steps(rules: Rules, job: Job, desk: Desk) -> bool:
+def between_steps(rules: Rules, job: Job, slot: Slot) -> bool:
     """Judge a step, then plan the next or begin another run. Return false if there is none."""
-    clock = desk.clock
-    if clock.run != IDLE and (clock.fresh or _accept(rules, desk)):
-        _arrive(rules, job, desk)
+    clock = slot.clock
+    if clock.run != IDLE and (clock.fresh or _accept(rules, slot)):
+        _arrive(rules, job, slot)
     clock.fresh = clock.run == IDLE
     if not clock.fresh:
-        _choose_end(rules, job, desk)
+        _choose_end(rules, job, slot)
     elif job.taken[0] < len(job.chips):
-        _begin(rules, job, desk)
+        _begin(rules, job, slot)
     return clock.run != IDLE
 
 
 @inlined
-def _begin(rules: Rules, job: Job, desk: Desk) -> None:
-    clock = desk.clock
+def _begin(rules: Rules, job: Job, slot: Slot) -> None:
+    clock = slot.clock
     clock.run = job.taken[0]
     job.taken[0] += 1
     clock.t = clock.end = clock.size = 0.0
-    clock.knot = clock.steps = clock.kept = clock.refused = 0
+    clock.segment = clock.steps = clock.kept = clock.refused = 0
     clock.stride, clock.wish = 1, rules.first_step
     start, taus = lanes(job.starts[clock.run]), lanes(rules.time_constants)
     for i in range(len(start)):
-        desk.state[STATE, i] = desk.state[POINT, i] = start[i]
-        desk.state[FIRST_RATE, i], desk.nodes[TAU, i] = spread(0), taus[i]
+        slot.state[STATE, i] = slot.state[POINT, i] = start[i]
+        slot.state[FIRST_RATE, i], slot.nodes[TAU, i] = spread(0), taus[i]
 
 
 @inlined
-def _arrive(rules: Rules, job: Job, desk: Desk) -> None:
+def _arrive(rules: Rules, job: Job, slot: Slot) -> None:
     """Make the point the state, and end the run if it is over."""
-    clock = desk.clock
+    clock = slot.clock
     clock.t = clock.end
-    for i in range(desk.state.shape[1]):
-        desk.state[STATE, i], desk.state[FIRST_RATE, i] = desk.state[POINT, i], desk.state[RATES, i]
-    while rules.knots[clock.knot + 1] <= clock.t:
-        clock.knot += 1
+    for i in range(slot.state.shape[1]):
+        slot.state[STATE, i], slot.state[FIRST_RATE, i] = slot.state[POINT, i], slot.state[RATES, i]
+    while rules.breakpoints[clock.segment + 1] <= clock.t:
+        clock.segment += 1
     if clock.size > _DIVERGED:
-        finish(job, desk, Status.FAILED.value, clock.t)
-    elif clock.steps > MAX_STEPS + 4 * (clock.knot + job.noise.shape[1]) or np.isnan(clock.size):
-        finish(job, desk, GAVE_UP, clock.t)
+        finish(job, slot, Status.FAILED.value, clock.t)
+    elif clock.steps > MAX_STEPS + 4 * (clock.segment + job.noise.shape[1]) or np.isnan(clock.size):
+        finish(job, slot, GAVE_UP, clock.t)
     else:
-        watch(rules, job, desk)
+        watch(rules, job, slot)
 
 
 @inlined
-def _choose_end(rules: Rules, job: Job, desk: Desk) -> None:
-    """Land on the next knot, noise sample or edge of the settling window, leaving no sliver before it."""
-    clock = desk.clock
-    mark = min(rules.knots[clock.knot + 1], clock.opening if clock.t < clock.opening else clock.check)
+def _choose_end(rules: Rules, job: Job, slot: Slot) -> None:
+    """Land on the next breakpoint, noise sample or edge of the settling window, leaving no sliver."""
+    clock = slot.clock
+    mark = min(
+        rules.breakpoints[clock.segment + 1], clock.opening if clock.t < clock.opening else clock.check
+    )
     sample = int(clock.t / rules.noise_interval + 1e-6) + 1
     if sample < job.noise.shape[1]:
         mark = min(mark, sample * rules.noise_interval)
@@ -115,9 +117,9 @@ def _choose_end(rules: Rules, job: Job, desk: Desk) -> None:
 
 
 @inlined
-def _combine(rules: Rules, desk: Desk, point: int) -> None:
-    state, step = desk.state, desk.clock.end - desk.clock.t
-    slow = rules.slow * desk.nodes.shape[1]
+def _combine(rules: Rules, slot: Slot, point: int) -> None:
+    state, step = slot.state, slot.clock.end - slot.clock.t
+    slow = rules.slow * slot.nodes.shape[1]
     explicit, implicit = rules.tableau.weights[0, point], rules.tableau.weights[1, point]
     for i in range(slow):
         state[POINT, i] = state[STATE, i] + step * weighed(explicit, point, state, i)
@@ -136,15 +138,15 @@ def weighed(weights: Array, count: int, state: Lanes, i: int) -> Lanes:
 
 
 @inlined
-def _accept(rules: Rules, desk: Desk) -> bool:
+def _accept(rules: Rules, slot: Slot) -> bool:
     """Judge the step whose result is the point, and size the next."""
-    clock, state, scales = desk.clock, desk.state, lanes(rules.scales)
+    clock, state, scales = slot.clock, slot.state, lanes(rules.scales)
     step, weights = clock.end - clock.t, rules.tableau.error
     sizes = spread(1e-20)
     for i in range(len(scales)):
         sizes = greater(sizes, abs(state[POINT, i]) / scales[i])
-    for i in range(desk.nodes.shape[1]):
-        sizes = greater(sizes, abs(desk.nodes[V, i]) / rules.swing)
+    for i in range(slot.nodes.shape[1]):
+        sizes = greater(sizes, abs(slot.nodes[V, i]) / rules.swing)
     # A run that is still far below its scales is held to its own size, since a race is decided there.
     size = largest(sizes)
     powers = spread(0)
@@ -169,18 +171,18 @@ def _accept(rules: Rules, desk: Desk) -> bool:
 
 
 @inlined
-def follow_schedules(rules: Rules, job: Job, desk: Desk, point: int) -> None:
+def follow_schedules(rules: Rules, job: Job, slot: Slot, point: int) -> None:
     """Set the gain control and the added bias for a point of the step."""
-    clock, bias, k = desk.clock, lanes(rules.bias), desk.clock.knot
+    clock, bias, k = slot.clock, lanes(rules.bias), slot.clock.segment
     now = clock.t + rules.tableau.nodes[point] * (clock.end - clock.t)
-    along = (now - rules.knots[k]) / (rules.knots[k + 1] - rules.knots[k])
+    along = (now - rules.breakpoints[k]) / (rules.breakpoints[k + 1] - rules.breakpoints[k])
     clock.control = rules.control[k] + along * (rules.control[k + 1] - rules.control[k])
     for i in range(bias.shape[1]):
-        desk.nodes[CONTROL, i] = spread(clock.control)
-        desk.nodes[BIAS, i] = bias[k, i] + along * (bias[k + 1, i] - bias[k, i])
+        slot.nodes[CONTROL, i] = spread(clock.control)
+        slot.nodes[BIAS, i] = bias[k, i] + along * (bias[k + 1, i] - bias[k, i])
     noise = lanes(job.noise[clock.run])
     if len(noise) > 1:
         position = min(now / rules.noise_interval, len(noise) - 1.0)
         k = min(int(position), len(noise) - 2)
         for i in range(bias.shape[1]):
-            desk.nodes[BIAS, i] += noise[k, i] + (position - k) * (noise[k + 1, i] - noise[k, i])
+            slot.nodes[BIAS, i] += noise[k, i] + (position - k) * (noise[k + 1, i] - noise[k, i])

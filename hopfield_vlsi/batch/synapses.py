@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield_vlsi.batch.grids import factors_of, grid_product
-from hopfield_vlsi.batch.lanes import LANES, Lanes, inlined, lanes, spread, width_of, zeros
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.weights import StructuredWeights
+from hopfield_vlsi.batch.simd import LANES, Lanes, inlined, lanes, spread, width_of, zeros
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.weights import StructuredWeights
 
 DENSE, SPARSE, WIRED, STRUCTURED = range(4)
 _CACHED_CELLS = 100_000

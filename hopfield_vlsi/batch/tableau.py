@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 ORDER = 5
 MOST_STAGES = 8

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.batch.lanes import LANES, Lanes, greater, inlined, kernel, lanes, largest, spread, zeros
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.batch.simd import LANES, Lanes, greater, inlined, kernel, lanes, largest, spread, zeros
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
 
 _CONVERGED = 5e-7
 _UNIT = np.eye(LANES, dtype=np.float32)

@@ -4,16 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple, Self
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.finding import Finding
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.power import Power
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.finding import Finding
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.power import Power
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.nodal.mesh import Mesh
 from hopfield_vlsi.ode.system import System
 from hopfield_vlsi.pages.page import Facts

@@ -8,19 +8,19 @@ from typing import Self
 import numpy as np
 
 from hopfield_vlsi.cells.amplifier import Amplifier, Recording
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.finding import LISTED, Finding, start_findings
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.power import Power
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.errors import MissingNodeError
 from hopfield_vlsi.hardware.amplifiers import with_amplifiers
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.hardware.synthesis import check_given_parts, synthesize
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.finding import LISTED, Finding, start_findings
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.power import Power
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.ode.integrate import REFERENCE_RTOL
 from hopfield_vlsi.ode.nonlinear import NonlinearSystem

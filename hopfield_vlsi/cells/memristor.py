@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.synapse import Synapse
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.synapse import Synapse
 
 _STEEPEST = 20  # V / V0 with opposite rails on the two pins: 1e8 times the conductance at 0 V
 

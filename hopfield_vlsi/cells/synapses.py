@@ -3,8 +3,8 @@
 from dataclasses import fields
 
 from hopfield_vlsi.cells.memristor import Memristor
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.synapse import Synapse
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.synapse import Synapse
 
 SYNAPSES = {cell.kind: cell for cell in (Synapse, Memristor)}
 

@@ -11,12 +11,12 @@ from hopfield_vlsi.cells.amplifier import Amplifier
 from hopfield_vlsi.cells.behavioural import Behavioural
 from hopfield_vlsi.cells.synapses import synapse_of
 from hopfield_vlsi.chips.chip import Chip
+from hopfield_vlsi.core.circuit import Circuit, Wires
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.resistors import drifted, rounded
-from hopfield_vlsi.model.circuit import Circuit, Wires
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
 lazy from hopfield_vlsi.devices.amplifier import Measured
 
 MAX_NEURONS = 20_000

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from hopfield_vlsi.cells.amplifier import Amplifier
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design, Parts
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.hardware.noise import with_hardware_noise
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design, Parts
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.ode.system import System
 lazy from hopfield_vlsi.hardware.variation import varied
 

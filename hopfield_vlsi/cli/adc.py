@@ -4,10 +4,10 @@ from pathlib import Path
 
 from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed
+from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.studies.stimuli import stimulated
 from hopfield_vlsi.studies.transfer import transfer_curve

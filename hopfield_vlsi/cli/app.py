@@ -17,8 +17,8 @@ lazy from cyclopts import App, CycloptsError, Parameter
 from hopfield_vlsi import __version__
 from hopfield_vlsi.cli.interrupts import ending_on_signals
 from hopfield_vlsi.errors import HopfieldError, InputError
+lazy from hopfield_vlsi.core.workers import ngspice_timeout
 lazy from hopfield_vlsi.files.output import sparing_inputs
-lazy from hopfield_vlsi.model.workers import ngspice_timeout
 
 COMMAND_LINE: ContextVar[str | None] = ContextVar("the command being run", default=None)
 _CLOSED_PIPE = 141  # what a shell reports after SIGPIPE

@@ -4,7 +4,7 @@ from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, DesignPath, Output
 from hopfield_vlsi.cli.studies import DEFAULT_STUDY, Study, share
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.studies import budgets
-from hopfield_vlsi.studies.ladders import DEFAULT_KEYS
+from hopfield_vlsi.studies.candidates import DEFAULT_KEYS
 
 
 def budget(

@@ -7,8 +7,8 @@ import numpy as np
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.shared import Json, Output, Seed
+from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.files.output import write_text
-from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.pages.page import Section
 from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.verification.verify import verify

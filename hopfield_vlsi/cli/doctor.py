@@ -4,11 +4,11 @@ import platform
 from importlib.metadata import PackageNotFoundError, version
 
 from hopfield_vlsi.cli.shared import Json
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.workers import current_timeout
 from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.files.results import to_json
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.workers import current_timeout
 from hopfield_vlsi.pages.page import Page, Section
 from hopfield_vlsi.pages.terminal import show
 from hopfield_vlsi.spice import process

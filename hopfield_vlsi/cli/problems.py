@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Problem
 from hopfield_vlsi.engines.registry import DIGITAL_ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Problem
 
 _CIRCUIT_OPTIONS = ("anneal", "noise", "formulation")
 

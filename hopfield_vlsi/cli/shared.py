@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from hopfield_vlsi.cli.app import COMMAND_LINE
+from hopfield_vlsi.core.finding import EXIT_STATUS
 from hopfield_vlsi.engines.registry import ENGINES
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import check_writable
 from hopfield_vlsi.files.results import to_json
-from hopfield_vlsi.model.finding import EXIT_STATUS
 from hopfield_vlsi.pages.page import Section
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.pages.terminal import show

@@ -16,15 +16,15 @@ from hopfield_vlsi.cli.shared import (
     Seed,
     check_suffix,
 )
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.reading import Reading, read
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.engines import calls
 from hopfield_vlsi.engines.registry import ENGINES, chosen, handover
 from hopfield_vlsi.engines.sections import chip_facts
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.results import WAVEFORM_SUFFIXES, save_waveforms
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.pages.page import Page, Section
 from hopfield_vlsi.pages.result import Result
 

@@ -12,10 +12,10 @@ from cyclopts import Parameter
 
 from hopfield_vlsi.cli.progress import progress
 from hopfield_vlsi.cli.shared import check_outputs, check_suffix
+from hopfield_vlsi.core.machine import cache_folder
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.results import write_csv
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.machine import cache_folder
 from hopfield_vlsi.studies.cluster import dask_executor
 from hopfield_vlsi.studies.runner import StudyOptions
 

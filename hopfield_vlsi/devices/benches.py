@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.devices.cell import AMPLIFIER, SWITCH, Cell
 from hopfield_vlsi.errors import SimulatorError
-from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.parts import Part, waveform
 from hopfield_vlsi.spice.raw import Plot

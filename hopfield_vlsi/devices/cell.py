@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from hopfield_vlsi.core.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
 from hopfield_vlsi.devices.library import from_pspice, used_part, without_idle_bins, without_slashes
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
 from hopfield_vlsi.spice.deck import Deck, Remark, check
 from hopfield_vlsi.spice.foreign import read_library
 from hopfield_vlsi.spice.parts import Part

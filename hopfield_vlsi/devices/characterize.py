@@ -12,16 +12,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from hopfield_vlsi import __version__
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import NOMINAL_TEMPERATURE
+from hopfield_vlsi.core.machine import cache_folder
+from hopfield_vlsi.core.neuron import Neuron
 from hopfield_vlsi.devices.benches import Benches
 from hopfield_vlsi.devices.cell import Cell, cell_of
-from hopfield_vlsi.devices.model import FORMAT_VERSION, NeuronModel
+from hopfield_vlsi.devices.neuron_model import FORMAT_VERSION, NeuronModel
 from hopfield_vlsi.devices.survey import input_knots
 from hopfield_vlsi.errors import InputError, SimulatorError, SimulatorTimeoutError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import NOMINAL_TEMPERATURE
-from hopfield_vlsi.model.machine import cache_folder
-from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.spice import process
 
 _TIES, _SWITCH_LEVELS = 7, 13

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.settling import settling_time
+from hopfield_vlsi.core.trajectory import Trajectory
 from hopfield_vlsi.devices.benches import RELTOL, TRANSIENT_OPTIONS
 from hopfield_vlsi.devices.cell import AMPLIFIER, RAILS, SWITCH
 from hopfield_vlsi.devices.stage import Stage
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.settling import settling_time
-from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.spice import parts, pyspice
 from hopfield_vlsi.spice.deck import Entry, Remark
 from hopfield_vlsi.spice.netlist import Netlist, sections, titled, written

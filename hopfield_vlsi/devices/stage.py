@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.devices.cell import Cell
-from hopfield_vlsi.devices.model import NeuronModel
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.devices.neuron_model import NeuronModel
 
 
 @dataclass(frozen=True, eq=False)

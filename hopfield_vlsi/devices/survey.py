@@ -3,10 +3,10 @@
 import numpy as np
 lazy from scipy.integrate import cumulative_trapezoid
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.devices.benches import Benches
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.units import si
 
 KNOTS = 128
 _ROUNDS = 3

@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.devices.model import HEAVIEST_LOAD, WORST_ERROR, NeuronModel
+from hopfield_vlsi.core.activation import Activation
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.units import si
+from hopfield_vlsi.core.weights import as_sparse
+from hopfield_vlsi.devices.neuron_model import HEAVIEST_LOAD, WORST_ERROR, NeuronModel
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.scales import Scales
 from hopfield_vlsi.hardware.synthesis import HEADROOM, check_parts, check_realisable, two_digits_below
-from hopfield_vlsi.model.activation import Activation
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.units import si
-from hopfield_vlsi.model.weights import as_sparse
 
 _REPLACED = (
     *("swing", "quiescent_power", "open_loop_gain", "amplifier_bandwidth", "slew_rate", "rail"),
@@ -138,7 +138,7 @@ def _levels(neuron: NeuronModel, siemens: Array) -> _Levels:
 def _peak(design: Design, network: Network, weights: sparse.csr_array, bias: Array) -> float:
     """The largest state. A problem's chip must not depend on which of its inputs is applied."""
     run = design.transient
-    added = 0.0 if design.problem else np.abs(run.added_bias(run.knots))
+    added = 0.0 if design.problem else np.abs(run.added_bias(run.breakpoints))
     driven = (abs(weights).sum(axis=1) + np.abs(bias) + added) / network.leak
     return float(max(driven.max(), np.abs(run.initial).max(), 1.0))
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import fastest_form
 from hopfield_vlsi.devices.stage import Stage
 from hopfield_vlsi.devices.synthesis import by_output
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import fastest_form
 from hopfield_vlsi.nodal.mesh import pick
 
 RESET_ROUNDS = 12

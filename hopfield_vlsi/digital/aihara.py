@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, numbers, whole
+from hopfield_vlsi.core.compiling import compiled
+from hopfield_vlsi.core.laws import LOGISTIC
 from hopfield_vlsi.digital.settings import count, non_negative, number, positive, share
-from hopfield_vlsi.model.arrays import Array, numbers, whole
-from hopfield_vlsi.model.compiling import compiled
-from hopfield_vlsi.model.laws import LOGISTIC
 
 
 @dataclass(frozen=True)

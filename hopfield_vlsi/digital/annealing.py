@@ -9,13 +9,13 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, Mask, numbers, whole
+from hopfield_vlsi.core.design import Designed
+from hopfield_vlsi.core.trajectory import Outcomes, Status
 from hopfield_vlsi.digital.settings import Check, count
 from hopfield_vlsi.digital.sweeps import NOISE_BITS, THRESHOLD, sweep
 from hopfield_vlsi.digital.units import Units
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, numbers, whole
-from hopfield_vlsi.model.design import Designed
-from hopfield_vlsi.model.trajectory import Outcomes, Status
 
 CHUNK, SIMD_WIDTH = 128, 16
 """Trials run `CHUNK` at a time, and a smaller chunk is filled up to a multiple of `SIMD_WIDTH`."""

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
 
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.compiling import compiled
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import number, positive, share
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.compiling import compiled
 
 
 @compiled()

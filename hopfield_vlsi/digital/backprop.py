@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 
+from hopfield_vlsi.core.arrays import Array, numbers, whole
 from hopfield_vlsi.digital import layers
 from hopfield_vlsi.digital.learner import Classifier, Regressor, Supervised, refuse_divergence
 from hopfield_vlsi.digital.settings import count, non_negative, one_of, optional, positive, share
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers, whole
 
 SAMPLES_PER_WEIGHT = 10
 

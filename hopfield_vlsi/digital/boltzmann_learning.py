@@ -5,13 +5,13 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, whole
+from hopfield_vlsi.core.network import Network
 from hopfield_vlsi.digital.annealing import CHUNK, Chunk
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import count, number, positive
 from hopfield_vlsi.digital.stochastic import BOLTZMANN, sample
 from hopfield_vlsi.digital.units import network_units
-from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.network import Network
 
 
 class BoltzmannLearner(Learner):

@@ -9,13 +9,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.digital import schedules
 from hopfield_vlsi.digital.annealing import READING_INTERVAL, Dynamics, RecurrentNetwork
 from hopfield_vlsi.digital.settings import number, positive, share
 from hopfield_vlsi.digital.sweeps import CHAOTIC, COUPLED_MAPS
 from hopfield_vlsi.digital.units import Units
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -8,12 +8,12 @@ from sklearn.base import ClusterMixin
 from sklearn.cluster import kmeans_plusplus
 from sklearn.preprocessing import normalize
 
+from hopfield_vlsi.core.arrays import Array, numbers
+from hopfield_vlsi.core.compiling import compiled
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.rules import competitive
 from hopfield_vlsi.digital.settings import count, share
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers
-from hopfield_vlsi.model.compiling import compiled
 
 
 @compiled()

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, per_neuron
+from hopfield_vlsi.core.compiling import compiled
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.weights import as_sparse, weighted_sum
 from hopfield_vlsi.digital.settings import count, one_of
 from hopfield_vlsi.digital.units import rails
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, per_neuron
-from hopfield_vlsi.model.compiling import compiled
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.weights import as_sparse, weighted_sum
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The digital models by name, as the commands call them."""
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.digital.annealing import RecurrentNetwork, anneal
 from hopfield_vlsi.digital.chaotic import (
     AiharaNetwork,
@@ -9,8 +11,6 @@ from hopfield_vlsi.digital.chaotic import (
 )
 from hopfield_vlsi.digital.stochastic import BoltzmannMachine, CauchyMachine, DiscreteNetwork, GaussianMachine
 from hopfield_vlsi.errors import unknown
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.trajectory import Outcomes
 
 NETWORKS: dict[str, RecurrentNetwork] = {
     "discrete": DiscreteNetwork(),

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import ClusterMixin
 
+from hopfield_vlsi.core.arrays import Array, Mask
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import count, optional, share
 from hopfield_vlsi.digital.som import SelfOrganizingMap
-from hopfield_vlsi.model.arrays import Array, Mask
 
 HITS_PER_UNIT, NEIGHBOURS = 4, 4
 SMALLEST_SIDE, LARGEST_SIDE = 8, 16

@@ -6,9 +6,9 @@ row is the bias. `sizes` counts the units from the inputs on, and `curves` has o
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.compiling import compiled
 from hopfield_vlsi.digital.neuron import SCALED_TANH
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.compiling import compiled
 
 CURVES: dict[str, tuple[float, ...]] = {
     "scaled-tanh": (*SCALED_TANH, 0.0),

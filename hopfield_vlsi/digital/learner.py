@@ -12,9 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
+from hopfield_vlsi.core.arrays import Array, numbers, whole
 from hopfield_vlsi.digital.settings import Check
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers, whole
 
 
 class NotFittedError(InputError, exceptions.NotFittedError):

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, numbers
+from hopfield_vlsi.core.compiling import compiled
 from hopfield_vlsi.digital.learner import Classifier, Regressor, Supervised, refuse_divergence, with_bias
 from hopfield_vlsi.digital.rules import delta
 from hopfield_vlsi.digital.settings import count, optional, positive
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers
-from hopfield_vlsi.model.compiling import compiled
 
 
 @compiled()

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, assign, numbers
+from hopfield_vlsi.core.laws import LAWS, PIECEWISE_LINEAR, TANH, Curve
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Array, assign, numbers
-from hopfield_vlsi.model.laws import LAWS, PIECEWISE_LINEAR, TANH, Curve
 
 SCALED_TANH = (1.716, 2 / 3)
 """The a and b of ``a tanh(b x)``, which make f(1) = 1: targets of +-1 stay clear of saturation."""

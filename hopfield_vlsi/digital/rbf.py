@@ -7,10 +7,10 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.digital.learner import Classifier, Regressor, Supervised, with_bias
 from hopfield_vlsi.digital.neuron import ACTIVATIONS
 from hopfield_vlsi.digital.settings import count, optional, positive
-from hopfield_vlsi.model.arrays import Array
 
 
 class _RadialBasis(Supervised):

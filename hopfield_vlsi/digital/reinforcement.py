@@ -5,14 +5,14 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, Mask, numbers
+from hopfield_vlsi.core.compiling import compiled
+from hopfield_vlsi.core.laws import LOGISTIC
 from hopfield_vlsi.digital.learner import Classifier, with_bias
 from hopfield_vlsi.digital.linear import LinearLayer
 from hopfield_vlsi.digital.rules import reward_penalty
 from hopfield_vlsi.digital.settings import count, positive, share
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, numbers
-from hopfield_vlsi.model.compiling import compiled
-from hopfield_vlsi.model.laws import LOGISTIC
 
 
 @compiled()

@@ -10,7 +10,7 @@ array([0.1, 0.2])
 
 from numba.extending import register_jitable
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 
 @register_jitable

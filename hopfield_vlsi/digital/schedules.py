@@ -8,8 +8,8 @@ array([1.  , 0.1 , 0.01])
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.digital.settings import count, non_negative, positive
-from hopfield_vlsi.model.arrays import Array
 
 
 def constant(level: float, sweeps: int) -> Array:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection
 from functools import partial
 from numbers import Real
 
+from hopfield_vlsi.core.arrays import Sign, numbers, whole
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Sign, numbers, whole
 
 Check = Callable[[str, object], object]
 

@@ -8,11 +8,11 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.compiling import compiled
 from hopfield_vlsi.digital.learner import Learner
 from hopfield_vlsi.digital.settings import count, one_of, optional, positive, share
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.compiling import compiled
 
 NEIGHBOURHOODS = ("round", "square", "hexagonal")
 STEPS_PER_UNIT = 200

@@ -9,13 +9,13 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import ndtri
 
+from hopfield_vlsi.core.arrays import Array, whole
+from hopfield_vlsi.core.design import Designed
 from hopfield_vlsi.digital import schedules
 from hopfield_vlsi.digital.annealing import CHUNK, READING_INTERVAL, Dynamics, RecurrentNetwork
 from hopfield_vlsi.digital.settings import count, positive
 from hopfield_vlsi.digital.sweeps import GRADED, THRESHOLD
 from hopfield_vlsi.digital.units import Units
-from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.design import Designed
 
 
 def _logistic_quantile(p: Array) -> Array:

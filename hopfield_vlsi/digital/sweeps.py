@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.compiling import compiled
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.compiling import compiled
 
 THRESHOLD, GRADED, CHAOTIC, COUPLED_MAPS = range(4)
 NOISE_BITS = 16

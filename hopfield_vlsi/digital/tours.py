@@ -6,8 +6,8 @@ bias - (the others in its row and column) - sum_Y (costs[X, Y] x[Y, i + 1] + cos
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.weights import as_sparse
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.weights import as_sparse
 
 RESTING_BIAS = 0.5
 REMOTE = 1.5

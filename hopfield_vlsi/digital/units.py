@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.weights import as_sparse
 from hopfield_vlsi.digital import tours
 from hopfield_vlsi.digital.sweeps import Rows
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.weights import as_sparse
 from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.problems.tsp import TSP
 
@@ -68,7 +68,7 @@ class Units:
         network, transient = design.model, design.transient
         if not isinstance(network, Network):
             raise UnsupportedError("a digital model takes weights, not parts; give a network or a problem")
-        bias = network.bias + transient.added_bias(transient.knots[-1])
+        bias = network.bias + transient.added_bias(transient.breakpoints[-1])
         start = transient.initial_state(network.size)
         cued &= isinstance(design.problem, Memory) or (design.problem is None and bool(start.any()))
         return network_units(network, bias, (1 + np.sign(start)) / 2 if cued else None)

@@ -1,11 +1,11 @@
 """Running a design on any engine: one run with its waveforms, or the ends of many."""
 
+from hopfield_vlsi.core.arrays import whole
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.trajectory import Outcomes, Trajectory
+from hopfield_vlsi.core.workers import takes_timeout
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, ENGINES, announced
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import whole
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
-from hopfield_vlsi.model.workers import takes_timeout
 lazy from hopfield_vlsi.engines.run import Run
 lazy from hopfield_vlsi.spice.netlist import Netlist
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Problem
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, DIGITAL_ENGINES, ENGINES, named
 from hopfield_vlsi.engines.solve import Solution, solve
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Problem
 from hopfield_vlsi.pages.page import Page, Section, Table
 from hopfield_vlsi.pages.result import Result
 

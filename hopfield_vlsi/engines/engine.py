@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.trajectory import Outcomes, Status, Trajectory
+from hopfield_vlsi.core.workers import Workers
 from hopfield_vlsi.errors import InputError, SimulatorError, SimulatorTimeoutError, UnsupportedError
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
-from hopfield_vlsi.model.workers import Workers
 lazy from hopfield_vlsi.chips.build import build
 lazy from hopfield_vlsi.engines.run import Run
 

@@ -5,16 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, whole
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.engines.engine import PLAIN_FEATURES, CircuitEngine
 from hopfield_vlsi.engines.reference import Ode
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.trajectory import Outcomes, Status, Trajectory
 lazy from hopfield_vlsi.batch import runs as batch
 lazy from hopfield_vlsi.batch.behavioural import circuit_system, network_system
 lazy from hopfield_vlsi.batch.job import GAVE_UP

@@ -1,9 +1,9 @@
 """The two engines that check each other: SciPy on the equations, and ngspice on the netlist."""
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.settling import LONGEST_MOTION
+from hopfield_vlsi.core.trajectory import Outcomes, Trajectory
 from hopfield_vlsi.engines.engine import PLAIN_FEATURES, CircuitEngine
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.settling import LONGEST_MOTION
-from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
 lazy from hopfield_vlsi.engines.run import Run
 lazy from hopfield_vlsi.spice import process, runner
 

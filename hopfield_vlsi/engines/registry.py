@@ -4,12 +4,12 @@ import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.engines.engine import CircuitEngine, Engine
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.reference import Ngspice, Ode
 from hopfield_vlsi.errors import UnsupportedError, unknown
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.trajectory import Outcomes
 lazy from hopfield_vlsi.digital import engines as digital
 
 

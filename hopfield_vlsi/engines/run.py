@@ -7,14 +7,14 @@ import numpy as np
 
 from hopfield_vlsi.chips.build import build
 from hopfield_vlsi.chips.chip import Chip
-from hopfield_vlsi.model.arrays import Array, assign, whole
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.reading import oscillation
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.settling import STOP_MARGIN
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array, assign, whole
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.reading import oscillation
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.settling import STOP_MARGIN
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.poles import is_unstable
 from hopfield_vlsi.ode.system import System
@@ -61,7 +61,7 @@ class Run:
         """The design's stop time, or a little past the time that a run without noise takes to rest."""
         if self.design.transient.stop is not None:
             return self.design.transient.stop
-        scout, scheduled = self.scout, self.design.transient.knots[-1]
+        scout, scheduled = self.scout, self.design.transient.breakpoints[-1]
         length = STOP_MARGIN * (scout.t[-1] - scheduled)
         if not scout.settled:  # a longer run would cost more and show nothing new
             cycles = _CYCLES_SHOWN / (oscillation(scout) or np.inf)

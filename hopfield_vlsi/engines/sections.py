@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.weights import synapse_count
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import HopfieldError
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section, Suspect
 lazy from hopfield_vlsi.engines.conductances import conductance_figure
 lazy from hopfield_vlsi.spice.schematic import schematic_section

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.circuit import count_parts
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Answer, Problem, Trials
+from hopfield_vlsi.core.trajectory import Outcomes
+from hopfield_vlsi.core.units import parts_text, si
+from hopfield_vlsi.core.weights import synapse_count
 from hopfield_vlsi.engines.calls import run_trials
 from hopfield_vlsi.engines.registry import ENGINES, chosen
 from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.circuit import count_parts
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Answer, Problem, Trials
-from hopfield_vlsi.model.trajectory import Outcomes
-from hopfield_vlsi.model.units import parts_text, si
-from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.pages.page import Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 lazy from hopfield_vlsi.chips.build import build
@@ -64,7 +64,7 @@ class Solution(Result):
     @property
     def circuit_time(self) -> float | None:
         """Mean simulated seconds of a trial, its schedules included; None for a digital model."""
-        seconds = np.maximum(self.outcomes.time, self.design.transient.knots[-1]).mean()
+        seconds = np.maximum(self.outcomes.time, self.design.transient.breakpoints[-1]).mean()
         return None if np.isnan(seconds) else float(seconds)
 
     def part_count(self) -> dict[str, int]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.quantities import quantity
-from hopfield_vlsi.model.arrays import Array
 
 DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
 _TRUTH = {"true": 1.0, "false": 0.0}

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array, dimensions
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.table import Table, counts
 from hopfield_vlsi.files.tables import is_text, read_matrix, read_table
 from hopfield_vlsi.files.text import located, read_text
 from hopfield_vlsi.files.tsplib import SIGNATURE, parse_tsplib
-from hopfield_vlsi.model.arrays import Array, dimensions
 from hopfield_vlsi.problems.tsp.distances import (
     EARTH_RADIUS,
     central_angles,

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.activation import Population
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design, Subject
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.neuron import Neuron
+from hopfield_vlsi.core.problem import Problem
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_DESIGN_BYTES, check_shape
 from hopfield_vlsi.files.neuron import read_neuron
 from hopfield_vlsi.files.schedules import read_schedule
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.text import read_text
-from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design, Subject
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.neuron import Neuron
-from hopfield_vlsi.model.problem import Problem
-from hopfield_vlsi.model.transient import Transient
 lazy from hopfield_vlsi.files.problems import read_problem
 lazy from hopfield_vlsi.hardware.presets import PRESETS
 

@@ -8,12 +8,12 @@ from unicodedata import normalize
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import number
 from hopfield_vlsi.files.delimited import cells_by_line
 from hopfield_vlsi.files.headings import without_unit
 from hopfield_vlsi.files.table import Labels, Table
-from hopfield_vlsi.model.arrays import Array
 
 _END = re.compile(r"source|src|target|dst|dest|destination|from|to|[ijuv]|row|col|column|(node|vertex).?.?")
 _WEIGHT = re.compile(r"weights?|value|cost|distance|length|capacity|coupling|[wq]")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.delimited import parse_text
 from hopfield_vlsi.files.edge_columns import edge_values, with_numbered_nodes
@@ -15,7 +16,6 @@ from hopfield_vlsi.files.limits import MAX_SIDE, at_most
 from hopfield_vlsi.files.table import Labels
 from hopfield_vlsi.files.tables import is_text, read_matrix, read_table, suffix_of
 from hopfield_vlsi.files.text import located, read_text
-from hopfield_vlsi.model.arrays import Array
 
 MAX_NODES = 200_000
 _NUMBERS_ONLY = re.compile(r"[\s\"]*[-+\N{MINUS SIGN}]?\.?\d[-+\N{MINUS SIGN}\d\s.,;|\"eE]*(?:[#%].*)?")

@@ -7,10 +7,10 @@ from unicodedata import normalize
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.quantities import is_unit, measures, quantity
 from hopfield_vlsi.files.table import Table
-from hopfield_vlsi.model.arrays import Array
 
 _BRACKETED = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]")
 _LAST_WORD = re.compile(r"(?:[_/:,] ?|\bin |^\W*(?:[^\W\d]\w* )?)([^\W\d_]{2,}|(?<=\bin )%)\W*$")

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import Row
-from hopfield_vlsi.files.customs import with_last_numbers_as_names, with_units_in_header, with_zero_diagonal
+from hopfield_vlsi.files.irregular import with_last_numbers_as_names, with_units_in_header, with_zero_diagonal
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.files.quantities import is_unit
 from hopfield_vlsi.files.table import Labels, Table, counts, is_index_name

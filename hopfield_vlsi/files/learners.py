@@ -13,11 +13,11 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from hopfield_vlsi import digital
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.digital.learner import Learner, NotFittedError
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES, at_most
 from hopfield_vlsi.files.output import replacing
-from hopfield_vlsi.model.arrays import Array
 
 FORMAT_VERSION = 1
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from hopfield_vlsi.core.neuron import DIALECTS, PROCESSES, SHIPPED, Neuron
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import replacing
 from hopfield_vlsi.files.section import Section
-from hopfield_vlsi.model.neuron import DIALECTS, PROCESSES, SHIPPED, Neuron
-lazy from hopfield_vlsi.devices.model import NeuronModel
+lazy from hopfield_vlsi.devices.neuron_model import NeuronModel
 
 
 def read_neuron(section: Section) -> Neuron:

@@ -7,12 +7,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, dimensions
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.pictures import blocks_of, check_pixels, parse_art, read_image
 from hopfield_vlsi.files.table import Table
 from hopfield_vlsi.files.tables import is_text, read_table, suffix_of
 from hopfield_vlsi.files.text import existing, located, read_text
-from hopfield_vlsi.model.arrays import Array, dimensions
 
 Layout = Literal["rows", "columns", "pictures"]
 Paths = str | Path | Sequence[str | Path]

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 lazy from PIL import Image
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.problems.memory import MAX_PIXELS
 
 _PIXELS = dict.fromkeys("#Xx*@+1█■", 1.0) | dict.fromkeys(".-_0Oo·□ ", 0.0) | {"?": np.nan}

@@ -6,6 +6,8 @@ from typing import Any, get_args
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.problem import Problem
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
@@ -13,8 +15,6 @@ from hopfield_vlsi.files.pictures import parse_art
 from hopfield_vlsi.files.section import REQUIRED, Section
 from hopfield_vlsi.files.tables import read_table
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.problem import Problem
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.assignment import Assignment
 from hopfield_vlsi.problems.constrained import Constrained

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from hopfield_vlsi import __version__
+from hopfield_vlsi.core.trajectory import Trajectory
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import replacing
-from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.spice.parts import Part, rounded
 

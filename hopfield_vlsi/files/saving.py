@@ -9,18 +9,18 @@ import numpy as np
 import tomli_w
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import AmplifierSpec, Circuit, Wires
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import Weights, as_sparse
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.files.design import CIRCUIT_VECTORS, FORMAT_VERSION, NETWORK_VECTORS
 from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.output import replacing, write_text
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import AmplifierSpec, Circuit, Wires
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import Weights, as_sparse
 
 MAX_INLINE_NEURONS = 32
 

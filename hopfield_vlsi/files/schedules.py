@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from hopfield_vlsi.core.arrays import Array, numbers
+from hopfield_vlsi.core.schedule import Schedule
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.headings import in_si
 from hopfield_vlsi.files.section import Section, inline
 from hopfield_vlsi.files.table import Table
-from hopfield_vlsi.model.arrays import Array, numbers
-from hopfield_vlsi.model.schedule import Schedule
 
 
 def read_schedule(section: Section, key: str, unit: str) -> Schedule:

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, whole
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.table import Labels, Table
 from hopfield_vlsi.files.tables import read_matrix, read_table, read_vector, row_names
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import Array, whole
 
 REQUIRED: Any = sentinel("REQUIRED")
 _QUANTITY_START = re.compile(r"\s*([-+\N{MINUS SIGN}]?\.?\d|\+?inf(inity)?\s*$|∞)", re.IGNORECASE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.core.arrays import Array, Mask
 
 Labels = tuple[str, ...] | None
 _INDEX_NAMES = {"#", "id", "idx", "index", "no", "nr", "name", "label", "city", "node", "neuron", "pattern"}

@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array, dimensions
+from hopfield_vlsi.core.weights import square
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.containers import FORMATS, Content, chosen_column, parse_container
 from hopfield_vlsi.files.delimited import parse_text
@@ -19,8 +21,6 @@ from hopfield_vlsi.files.headings import in_si
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.files.table import Labels, Table
 from hopfield_vlsi.files.text import existing, located, read_text
-from hopfield_vlsi.model.arrays import Array, dimensions
-from hopfield_vlsi.model.weights import square
 
 
 def read_table(path: str | Path, unit: str | None = None) -> Table:

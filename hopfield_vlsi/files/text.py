@@ -7,10 +7,10 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from hopfield_vlsi.core.paths import is_present
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES
 from hopfield_vlsi.files.output import note_input
-from hopfield_vlsi.model.paths import is_present
 
 # In order of preference: columns of numbers give the statistics of a language nothing to go on.
 _RANKS = {"ascii": 0, "utf_8": 0, "utf_16": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3}

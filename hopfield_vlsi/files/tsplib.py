@@ -9,9 +9,9 @@ from math import inf, isfinite
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.problems.tsp.distances import central_angles, check_count, gaps, straight
 from hopfield_vlsi.problems.tsp.problem import TSP
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import IDEAL_OPAMP_GAIN, AmplifierSpec, Circuit
-from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import IDEAL_OPAMP_GAIN, AmplifierSpec, Circuit
+from hopfield_vlsi.core.hardware import Hardware
 
 STAND_IN_SPEED = 1e4
 """A limit that acts on a pole, given without a bandwidth, gets a pole this much faster than any neuron."""

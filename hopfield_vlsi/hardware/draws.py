@@ -13,7 +13,7 @@ from numba import njit
 from numpy import float32, int32, uint64
 from numpy.polynomial import Chebyshev, Polynomial
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 _inlined: Any = njit(forceinline=True, fastmath={"contract"}, error_model="numpy")
 _MANTISSA_BITS = 23

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import ZERO_CELSIUS, Hardware
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import ZERO_CELSIUS, Hardware
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
 
 BOLTZMANN = 1.380649e-23
 SAMPLES_PER_TIME_CONSTANT = 4

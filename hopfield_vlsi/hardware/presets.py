@@ -6,7 +6,7 @@ Examples
 'E96'
 """
 
-from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.core.hardware import Hardware
 
 PRESETS = frozendict(
     {

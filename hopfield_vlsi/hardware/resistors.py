@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import NOMINAL_TEMPERATURE, Hardware
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import NOMINAL_TEMPERATURE, Hardware
 
 _E24 = np.array(
     [10, 11, 12, 13, 15, 16, 18, 20, 22, 24, 27, 30, 33, 36, 39, 43, 47, 51, 56, 62, 68, 75, 82, 91]

@@ -5,9 +5,9 @@ from itertools import groupby
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
 
 
 @dataclass(frozen=True, eq=False)

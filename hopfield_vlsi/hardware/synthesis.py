@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import AmplifierSpec, Circuit, Wires
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.synapse import Synapse
+from hopfield_vlsi.core.weights import as_sparse, synapse_count
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.scales import Scales
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import AmplifierSpec, Circuit, Wires
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.synapse import Synapse
-from hopfield_vlsi.model.weights import as_sparse, synapse_count
 
 MAX_SYNAPSES = 5_000_000
 CAPACITANCE_RANGE = (1e-16, 1.0)

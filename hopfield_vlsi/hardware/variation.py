@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32, uint64
 
+from hopfield_vlsi.core.arrays import Array, whole
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.compiling import compiled
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.amplifiers import opamp_offset_current
 from hopfield_vlsi.hardware.draws import bits, log_normal, normal, uniform
-from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.compiling import compiled
-from hopfield_vlsi.model.hardware import Hardware
 
 MAX_SIGMA = 1000.0
 NEURON_PARTS = 5

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import SimulatorError
-from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.nodal.mesh import Mesh
 
 _TOLERANCE = 1e-11  # of the swing

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
 from hopfield_vlsi.nodal.balance import Balance
 from hopfield_vlsi.nodal.mesh import Mesh, mesh_of, pick, wire_delay
 

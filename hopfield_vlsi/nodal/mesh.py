@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
 
 GROUND = -1
 _SOLVE_BLOCK = 32

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 lazy from scipy.integrate import OdeSolution
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.reading import late_cycles, oscillation
+from hopfield_vlsi.core.settling import FINAL_BAND, LONGEST_MOTION, PATIENCE, is_undecided, settling_time
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.errors import InputError, UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.reading import late_cycles, oscillation
-from hopfield_vlsi.model.settling import FINAL_BAND, LONGEST_MOTION, PATIENCE, is_undecided, settling_time
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.ode.poles import is_unstable
 from hopfield_vlsi.ode.solver import solve_stretch
 from hopfield_vlsi.ode.system import System
@@ -61,24 +61,24 @@ class Integration:
 def integrate(system: System, rtol: float = REFERENCE_RTOL, dense: bool = True) -> Integration:
     """Run to the transient's stop time or, without one, until the outputs rest or patience runs out."""
     model, run = system.model, system.transient
-    tau, knots = model.time_constants.max(), run.knots
-    stop = run.stop or knots[-1] + PATIENCE * tau
+    tau, breakpoints = model.time_constants.max(), run.breakpoints
+    stop = run.stop or breakpoints[-1] + PATIENCE * tau
     t, y, rests = 0.0, np.array(system.start), False
     pieces = [(np.zeros(1), *system.observe(np.zeros(1), y[None]))]
     steps, interpolants = [0.0], []
     atol = rtol * _smallest_that_matters(system)
     while t < stop:
-        end = _stretch_end(t, stop, tau, knots)
-        bounds = [t, *knots[(t < knots) & (knots < end * (1 - 1e-12))], end]
+        end = _stretch_end(t, stop, tau, breakpoints)
+        bounds = [t, *breakpoints[(t < breakpoints) & (breakpoints < end * (1 - 1e-12))], end]
         solved, smooth = solve_stretch(system, bounds, y, {"rtol": rtol, "atol": atol}, dense)
         t, y = end, solved[-1].y[:, -1]
         for each in solved if dense else ():
             steps += list(each.sol.ts[1:])
             interpolants += each.sol.interpolants
         pieces.append(_observed(system, solved, smooth))
-        if run.stop is not None or t < knots[-1]:
-            _check_length(system, pieces, float(np.append(knots[knots > t], stop).min()))
-        elif t > knots[-1]:
+        if run.stop is not None or t < breakpoints[-1]:
+            _check_length(system, pieces, float(np.append(breakpoints[breakpoints > t], stop).min()))
+        elif t > breakpoints[-1]:
             waves = _joined(pieces)
             if (rests := _rests(system, waves, y)) or _is_cycling(system, waves):
                 break
@@ -96,10 +96,10 @@ def _smallest_that_matters(system: System) -> Array:
     return np.maximum(min(0.1 * linear_range, start), np.minimum(np.abs(system.start), linear_range))
 
 
-def _stretch_end(t: float, stop: float, tau: float, knots: Array) -> float:
-    """Stretches grow with the run, and end on a round number or on the knot next to it."""
-    end = float(f"{t + max(5 * tau, 0.3 * (t - knots[-1]), t / 50):.3g}")
-    nearest = knots[np.abs(knots - end).argmin()]
+def _stretch_end(t: float, stop: float, tau: float, breakpoints: Array) -> float:
+    """Stretches grow with the run, and end on a round number or on the breakpoint next to it."""
+    end = float(f"{t + max(5 * tau, 0.3 * (t - breakpoints[-1]), t / 50):.3g}")
+    nearest = breakpoints[np.abs(breakpoints - end).argmin()]
     end = float(nearest) if abs(nearest - end) < tau else end
     return stop if end > stop - tau else end
 
@@ -112,14 +112,14 @@ def _rests(system: System, waves: Waves, y: Array) -> bool:
 
 def _is_cycling(system: System, waves: Waves) -> bool:
     """Whether the outputs have long been on a limit cycle."""
-    long = waves[0][-1] > 2 * system.transient.knots[-1] + _WATCHED * system.model.time_constants.max()
+    long = waves[0][-1] > 2 * system.transient.breakpoints[-1] + _WATCHED * system.model.time_constants.max()
     return long and oscillation(Trajectory(*waves, None), _STEADY) is not None
 
 
 def _check_length(system: System, pieces: list[Waves], until: float) -> None:
     """Refuse to follow a network that keeps swinging for much longer than shows anything new."""
-    tau, knots, t = system.model.time_constants.max(), system.transient.knots, pieces[-1][0][-1]
-    since = t - knots[knots <= t][-1]
+    tau, breakpoints, t = system.model.time_constants.max(), system.transient.breakpoints, pieces[-1][0][-1]
+    since = t - breakpoints[breakpoints <= t][-1]
     if since < max(_WATCHED * tau, t / 2) or until < 10 * t:
         return
     periods = late_cycles(Trajectory(*_joined(pieces), None), _STEADY if since < PATIENCE * tau else 0.8)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.weights import fastest_form
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.weights import fastest_form
 from hopfield_vlsi.ode.parts import PartsSystem
 
 

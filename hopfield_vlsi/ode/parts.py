@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import fastest_form
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import fastest_form
 from hopfield_vlsi.nodal.equations import Equations
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.saddles import LEAST_GROWTH, Loop
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.saddles import LEAST_GROWTH, Loop
 from hopfield_vlsi.ode.system import System, dense_jacobian
 
 MAX_STATES = 2000

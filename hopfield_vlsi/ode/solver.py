@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 lazy from scipy.integrate import solve_ivp
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import DivergedError, SimulatorError
-from hopfield_vlsi.model.arrays import Array
 from hopfield_vlsi.ode.system import System, dense_jacobian
 
 _STIFF_STEPS = 150  # explicit steps a stretch may cost for stability alone

@@ -4,10 +4,10 @@ from typing import Any, Protocol
 
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
 
 
 class System(Protocol):

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import as_sparse, fastest_form, weighted_sum
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import as_sparse, fastest_form, weighted_sum
 
 
 class WeightsSystem:

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from matplotlib.figure import Figure
 
+from hopfield_vlsi.core.activation import Population
+from hopfield_vlsi.core.arrays import Array, Mask, assign, single, whole
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.problem import NOT_SETTLED, Answer, Trials
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.arrays import Array, Mask, assign, single, whole
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.posed import Posed, posed
 lazy from hopfield_vlsi.problems.figures import conversion_figure
@@ -78,10 +78,10 @@ class ADC(Posed):
 
     @property
     def transient(self) -> Transient:
-        # The ramp starts below the gain at which the top two bits could latch, and doubles from knot to knot.
+        # The ramp starts below the gain at which the top two bits could latch, and doubles at each step.
         # Each bit must settle to a fraction of an LSB before the next decides, so time goes as bits squared.
         duration = 2 * self.bits * (self.bits + 2) * self.tau
-        ramp = Schedule.geometric(4 / (GAIN * self.levels**2), 1.0, duration, knots=2 * self.bits + 3)
+        ramp = Schedule.geometric(4 / (GAIN * self.levels**2), 1.0, duration, breakpoints=2 * self.bits + 3)
         return Transient(initial=0.0, gain=ramp, bias=Schedule.constant(self.input * self.places))
 
     def with_input(self, input: float) -> ADC:

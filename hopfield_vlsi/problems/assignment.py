@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 lazy from matplotlib.axes import Axes
 lazy from scipy.optimize import linear_sum_assignment
 
+from hopfield_vlsi.core.arrays import Array, assign
+from hopfield_vlsi.core.problem import Trials
+from hopfield_vlsi.core.weights import as_sparse, square
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, assign
-from hopfield_vlsi.model.problem import Trials
-from hopfield_vlsi.model.weights import as_sparse, square
 from hopfield_vlsi.problems.constrained import Constrained
 from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.qubo import Selection

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.pages.page import Facts
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array, Mask, assign, numbers
+from hopfield_vlsi.core.weights import as_sparse, square
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
-from hopfield_vlsi.model.weights import as_sparse, square
 from hopfield_vlsi.problems.constraints import check_system
 from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.qubo import BinaryProblem, Selection

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import assign, dimensions, numbers
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import assign, dimensions, numbers
 from hopfield_vlsi.problems.posed import Posed
 
 

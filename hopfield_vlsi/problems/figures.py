@@ -9,8 +9,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.problem import Trials
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.problem import Trials
 from hopfield_vlsi.pages.style import VERDICT_COLOURS, draw_bars, label, new_figure
 from hopfield_vlsi.problems.chance import Chance
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from hopfield_vlsi.core.arrays import Array, assign, numbers, per_neuron
+from hopfield_vlsi.core.problem import Answer
+from hopfield_vlsi.core.weights import as_sparse, square
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, assign, numbers, per_neuron
-from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.weights import as_sparse, square
 from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 

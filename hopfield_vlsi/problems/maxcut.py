@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 lazy from matplotlib.axes import Axes
 
-from hopfield_vlsi.model.arrays import Array, assign
-from hopfield_vlsi.model.problem import Answer, Trials
+from hopfield_vlsi.core.arrays import Array, assign
+from hopfield_vlsi.core.problem import Answer, Trials
 from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 lazy from hopfield_vlsi.problems.figures import draw_cut

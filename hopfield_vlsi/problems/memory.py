@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from matplotlib.figure import Figure
 
+from hopfield_vlsi.core.arrays import Array, Mask, assign, dimensions, entry, numbers, whole
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.problem import NOT_SETTLED, Answer, Trials
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Array, Mask, assign, dimensions, entry, numbers, whole
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.problems.posed import Posed, posed
 lazy from hopfield_vlsi.problems.figures import recall_figure
 

@@ -6,8 +6,8 @@ from inspect import signature
 from itertools import takewhile
 from typing import Any, dataclass_transform
 
-from hopfield_vlsi.model.arrays import Sign, assign, numbers
-from hopfield_vlsi.model.problem import Problem
+from hopfield_vlsi.core.arrays import Sign, assign, numbers
+from hopfield_vlsi.core.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from typing import Any
 
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array, assign
-from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.weights import as_sparse, square
+from hopfield_vlsi.core.arrays import Array, assign
+from hopfield_vlsi.core.problem import Answer
+from hopfield_vlsi.core.weights import as_sparse, square
 from hopfield_vlsi.problems.posed import posed
 from hopfield_vlsi.problems.spins import SpinProblem
 

@@ -1,7 +1,7 @@
 """The check that problems make of how long they are asked to run."""
 
+from hopfield_vlsi.core.arrays import numbers
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import numbers
 
 MAX_TAUS = 10_000_000
 

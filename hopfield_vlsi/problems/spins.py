@@ -15,18 +15,18 @@ from scipy.sparse.linalg import eigsh
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.figure import Figure
 
+from hopfield_vlsi.core.arrays import Array, Mask, assign, numbers
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.problem import NOT_SETTLED, Answer, Trials
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import as_sparse, fastest_form, square, weighted_sum
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import NOT_SETTLED, Answer, Trials
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import as_sparse, fastest_form, square, weighted_sum
 from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.chance import Chance
 from hopfield_vlsi.problems.posed import Posed, optional, posed
 from hopfield_vlsi.problems.run_length import run_length
-lazy from hopfield_vlsi.model.statistics import binomial_interval, runs_to_success
+lazy from hopfield_vlsi.core.statistics import binomial_interval, runs_to_success
 lazy from hopfield_vlsi.pages.style import draw_bars
 lazy from hopfield_vlsi.problems.figures import beside_trials
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.animation import PillowWriter
 
+from hopfield_vlsi.core.arrays import whole
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.files.output import replacing
-from hopfield_vlsi.model.arrays import whole
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.problems.tsp import TSP
 from hopfield_vlsi.problems.tsp.figures import TourPlot
 

@@ -11,14 +11,14 @@ import numpy as np
 import tomli_w
 from quantiphy import Quantity
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.units import si, span
+from hopfield_vlsi.core.weights import synapse_count
 from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.results import stamp
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.units import si, span
-from hopfield_vlsi.model.weights import synapse_count
 from hopfield_vlsi.pages.page import Facts, Page, Section
 from hopfield_vlsi.studies.fingerprint import fingerprint
 

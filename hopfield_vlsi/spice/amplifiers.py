@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import pi
 from typing import NamedTuple
 
-from hopfield_vlsi.model.circuit import AmplifierSpec, Circuit
+from hopfield_vlsi.core.circuit import AmplifierSpec, Circuit
 from hopfield_vlsi.spice.parts import Part, amplifier_name
 
 # Written from the laws' definitions, not from the code that the ODE uses.

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from hopfield_vlsi.core.paths import is_present
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.paths import is_present
 from hopfield_vlsi.spice import allowed
 from hopfield_vlsi.spice.deck import Deck, Statement, check
 from hopfield_vlsi.spice.references import check_references

@@ -7,11 +7,11 @@ from hashlib import sha256
 from itertools import chain
 from typing import Any, ClassVar
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.units import parts_text
 from hopfield_vlsi.errors import InputError, SimulatorError
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.units import parts_text
 from hopfield_vlsi.pages.page import Page, Section
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice import parts, runner

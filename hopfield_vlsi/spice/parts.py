@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.transient import Transient
 
 CONTROL = "gain_control"
 DIGITS = 13
@@ -119,7 +119,7 @@ def _bias_nodes(circuit: Circuit, i: int) -> tuple[str, str]:
 
 
 def waveform(times: Array, values: Array, digits: int = DIGITS) -> str:
-    """Return the value of a source that follows straight lines between knots."""
+    """Return the value of a source that follows straight lines between breakpoints."""
     if len(times) == 1:
         return f"{values[0]:.{digits}g}"
     points = [

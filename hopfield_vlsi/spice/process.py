@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from hopfield_vlsi.core.workers import stop_if_abandoned
 from hopfield_vlsi.errors import SimulatorError, SimulatorTimeoutError
-from hopfield_vlsi.model.workers import stop_if_abandoned
 
 MAX_OUTPUT_BYTES = 2**31
 LOG = "ngspice.log"

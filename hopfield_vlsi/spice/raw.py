@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import SimulatorError
-from hopfield_vlsi.model.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.settling import settling_time
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.workers import current_timeout
 from hopfield_vlsi.errors import SimulatorError, SimulatorTimeoutError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.settling import settling_time
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.workers import current_timeout
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.spice.raw import Plot, read_plot
 

@@ -12,8 +12,8 @@ from schemdraw import Drawing
 from schemdraw import elements as symbols
 from scipy import sparse
 
-from hopfield_vlsi.model.circuit import Circuit, Wires
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.circuit import Circuit, Wires
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.pages.page import Picture, Section, Suspect
 from hopfield_vlsi.pages.style import VERDICT_COLOURS
 from hopfield_vlsi.spice import parts

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.reading import late_cycles
+from hopfield_vlsi.core.settling import BAND, FINAL_BAND, SAME_PACE, UNLATCHED, swing_of
+from hopfield_vlsi.core.trajectory import Outcomes, Status
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen
 from hopfield_vlsi.errors import DivergedError
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.reading import late_cycles
-from hopfield_vlsi.model.settling import BAND, FINAL_BAND, SAME_PACE, UNLATCHED, swing_of
-from hopfield_vlsi.model.trajectory import Outcomes, Status
 from hopfield_vlsi.studies.chips import run_chips, stopped_at, without_noise
 lazy from hopfield_vlsi.engines.run import Run
 

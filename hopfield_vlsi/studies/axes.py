@@ -6,16 +6,16 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import numbers
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.files.design import CIRCUIT_VECTORS, NETWORK_VECTORS
 from hopfield_vlsi.files.quantities import quantity
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import numbers
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.studies.retuned import with_model
 
 Value = float | int | bool | str | None

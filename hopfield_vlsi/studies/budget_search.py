@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.studies.axes import Key
+from hopfield_vlsi.studies.candidates import is_coarse, ladder
 from hopfield_vlsi.studies.estimate import Estimate, estimates
-from hopfield_vlsi.studies.ladders import is_coarse, ladder
 from hopfield_vlsi.studies.runner import Lot, Runner
 from hopfield_vlsi.studies.standard import Standard
 

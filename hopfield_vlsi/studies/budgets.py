@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.errors import InputError, UnsupportedError
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.studies.axes import Key, find_key
 from hopfield_vlsi.studies.budget_search import Cause, Limit, Search
+from hopfield_vlsi.studies.candidates import DEFAULT_KEYS, OTHER_KEYS
 from hopfield_vlsi.studies.estimate import Estimate
-from hopfield_vlsi.studies.ladders import DEFAULT_KEYS, OTHER_KEYS
 from hopfield_vlsi.studies.libraries import check_library
 from hopfield_vlsi.studies.page import method_facts, study_page
 from hopfield_vlsi.studies.reference import cautions, required_standard

@@ -9,10 +9,10 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
+from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.output import write_text
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.studies import first_format
 from hopfield_vlsi.studies.fingerprint import fingerprint
 

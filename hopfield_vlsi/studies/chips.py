@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.trajectory import Outcomes
+from hopfield_vlsi.core.weights import synapse_count
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.trajectory import Outcomes
-from hopfield_vlsi.model.weights import synapse_count
 
 
 def nominal(design: Design) -> Design:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hopfield_vlsi.model.statistics import binomial_interval
-from hopfield_vlsi.model.units import percent
+from hopfield_vlsi.core.statistics import binomial_interval
+from hopfield_vlsi.core.units import percent
 from hopfield_vlsi.studies.runner import Lot, Progress, Runner, no_progress
 from hopfield_vlsi.studies.standard import GRADES
 from hopfield_vlsi.studies.tally import Tally

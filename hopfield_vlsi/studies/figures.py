@@ -8,7 +8,7 @@ from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.pages.style import VERDICT_COLOURS, label, literal, new_figure, say
 from hopfield_vlsi.studies.axes import Axis
 from hopfield_vlsi.studies.budget_search import Cause, Limit

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.neuron import Neuron
-from hopfield_vlsi.model.problem import Problem
-from hopfield_vlsi.model.synapse import Synapse
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.neuron import Neuron
+from hopfield_vlsi.core.problem import Problem
+from hopfield_vlsi.core.synapse import Synapse
 lazy from hopfield_vlsi.devices.cell import cell_of
 
 _POSED = {

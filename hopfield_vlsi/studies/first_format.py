@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.neuron import Neuron
-from hopfield_vlsi.model.problem import Answer
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.neuron import Neuron
+from hopfield_vlsi.core.problem import Answer
 from hopfield_vlsi.studies.fingerprint import attributes, digest, is_default
 lazy from hopfield_vlsi.devices.cell import cell_of
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.neuron import Neuron
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.neuron import Neuron
 lazy from hopfield_vlsi.devices.benches import Benches
 lazy from hopfield_vlsi.devices.cell import cell_of
 lazy from hopfield_vlsi.spice.deck import Deck

@@ -1,7 +1,7 @@
 """What the pages of a yield, a sweep and a budget share."""
 
+from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.engines.sections import design_sections
-from hopfield_vlsi.model.design import Design
 from hopfield_vlsi.pages.page import Facts, Page, Section
 from hopfield_vlsi.studies.runner import StudyOptions
 

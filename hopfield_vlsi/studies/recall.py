@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, numbers, whole
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.statistics import binomial_interval
 from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers, whole
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.statistics import binomial_interval
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.problems.memory import Memory, Recall, corrupt

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Mask
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Answer, Problem
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Mask
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Answer, Problem
-from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.studies.aims import Starts, aims_of
 from hopfield_vlsi.studies.chips import nominal, without_noise
 from hopfield_vlsi.studies.runner import Lot, Runner

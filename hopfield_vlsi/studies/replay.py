@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.settling import BAND, bits, swing_of
-from hopfield_vlsi.model.trajectory import Outcomes
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.settling import BAND, bits, swing_of
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies.chips import synapses_of
 from hopfield_vlsi.studies.runner import Lot, Runner

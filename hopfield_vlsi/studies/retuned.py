@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Problem
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.problem import Answer, Problem
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import numbers, whole
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.statistics import binomial_interval
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen, handover, named
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import numbers, whole
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.statistics import binomial_interval
-from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.studies.checkpoint import Checkpoint, resuming
 from hopfield_vlsi.studies.chips import run_chips
-from hopfield_vlsi.studies.dealing import Pace, completed
+from hopfield_vlsi.studies.chunking import Pace, completed
 from hopfield_vlsi.studies.fingerprint import fingerprint
 from hopfield_vlsi.studies.salvage import Salvage
 from hopfield_vlsi.studies.standard import Standard, cases

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.settling import BAND, FINAL_BAND, swing_of
+from hopfield_vlsi.core.trajectory import Status
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.settling import BAND, FINAL_BAND, swing_of
-from hopfield_vlsi.model.trajectory import Status
 from hopfield_vlsi.studies import first_format
 from hopfield_vlsi.studies.chips import nominal, run_chips, stopped_at, without_noise
 from hopfield_vlsi.studies.standard import Standard, cases, distance
@@ -153,7 +153,7 @@ def _differs(standard: Standard, outputs: Array) -> bool:
 def _lingers(design: Design, chips: range, seed: int) -> bool:
     """Whether any chip seems at rest, short of its true end, at a time when format 1 looked for rest."""
     quiet, run = without_noise(design), design.transient
-    tau, calm, swing = design.model.time_constants.max(), run.knots[-1], swing_of(design.model)
+    tau, calm, swing = design.model.time_constants.max(), run.breakpoints[-1], swing_of(design.model)
     band = BAND if run.stop else _SCREEN_MARGIN * FINAL_BAND
 
     def outputs(time: float) -> Array:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.settling import swing_of
-from hopfield_vlsi.model.trajectory import Outcomes, Status
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Answer
+from hopfield_vlsi.core.settling import swing_of
+from hopfield_vlsi.core.trajectory import Outcomes, Status
 from hopfield_vlsi.studies.aims import Aims, Starts, aims_of
 from hopfield_vlsi.studies.stimuli import stimulated
 from hopfield_vlsi.studies.tally import WORST_KEPT, Tally

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Problem
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Problem
 
 
 def stimulated(design: Design, case: Problem) -> Design:

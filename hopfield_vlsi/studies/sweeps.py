@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.reading import Reading, read
+from hopfield_vlsi.core.trajectory import Outcomes, Trajectory
+from hopfield_vlsi.core.units import percent, si
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import located
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.trajectory import Outcomes, Trajectory
-from hopfield_vlsi.model.units import percent, si
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.studies.axes import MAX_POINTS, Axis, Key, Value, changed, find_key

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, whole
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.engines.calls import run_trials, simulate
 from hopfield_vlsi.engines.sections import on_engine
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, whole
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.pages.page import Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.problems.adc import ADC

@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from hopfield_vlsi.core.arrays import whole
+from hopfield_vlsi.core.design import Design, Designed
+from hopfield_vlsi.core.units import percent, si
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import whole
-from hopfield_vlsi.model.design import Design, Designed
-from hopfield_vlsi.model.units import percent, si
 from hopfield_vlsi.pages.page import Page, Picture, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.spice import process

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.finding import Finding, high_or_low
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.finding import Finding, high_or_low
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.nodal.mesh import Mesh
 from hopfield_vlsi.spice.steps import Steps
 

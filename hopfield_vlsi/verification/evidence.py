@@ -7,9 +7,9 @@ import numpy as np
 
 from hopfield_vlsi.cells.amplifier import ModelAllowance
 from hopfield_vlsi.chips.chip import Chip
+from hopfield_vlsi.core.finding import Finding
+from hopfield_vlsi.core.trajectory import Trajectory
 from hopfield_vlsi.errors import InputError, MissingNodeError, SimulatorError
-from hopfield_vlsi.model.finding import Finding
-from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.ode.integrate import Integration, integrate
 from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.deck import Deck

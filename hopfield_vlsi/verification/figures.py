@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.power import Power
-from hopfield_vlsi.model.trajectory import Trajectory
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.power import Power
+from hopfield_vlsi.core.trajectory import Trajectory
 from hopfield_vlsi.pages.style import VERDICT_COLOURS, draw_waves, label, new_figure, say, some_neurons
 from hopfield_vlsi.verification.stability import Stability
 

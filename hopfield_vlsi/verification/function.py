@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import Judgement
+from hopfield_vlsi.core.problem import Answer, Problem
+from hopfield_vlsi.core.reading import Reading, late_cycles, read
+from hopfield_vlsi.core.settling import SAME_PACE, UNLATCHED, bits
+from hopfield_vlsi.core.units import listed, si
 from hopfield_vlsi.engines.run import Run
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import Judgement
-from hopfield_vlsi.model.problem import Answer, Problem
-from hopfield_vlsi.model.reading import Reading, late_cycles, read
-from hopfield_vlsi.model.settling import SAME_PACE, UNLATCHED, bits
-from hopfield_vlsi.model.units import listed, si
 from hopfield_vlsi.verification.signoff import SignOff
 
 _NUDGE = 1e-10  # of an amplifier's linear range: far above rounding, and far below any intended difference

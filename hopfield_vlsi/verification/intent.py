@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import LISTED, Finding
+from hopfield_vlsi.core.trajectory import Trajectory
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.hardware.synthesis import equivalent_network
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import LISTED, Finding
-from hopfield_vlsi.model.trajectory import Trajectory
 from hopfield_vlsi.ode.integrate import Integration, integrate
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.verification.kcl import RESIDUAL_LIMIT

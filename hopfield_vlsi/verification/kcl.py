@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import LISTED, Finding
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import LISTED, Finding
 from hopfield_vlsi.nodal.mesh import Mesh
 from hopfield_vlsi.spice.steps import Steps
 from hopfield_vlsi.verification.diagnosis import blame_node, blame_row

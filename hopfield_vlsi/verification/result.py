@@ -9,13 +9,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from hopfield_vlsi.cells.amplifier import ModelAllowance
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.finding import Finding, Judgement, Verdict, findings_tables, headline, suspects
+from hopfield_vlsi.core.reading import Reading, read
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.engines.sections import chip_facts, circuit_sections
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.finding import Finding, Judgement, Verdict, findings_tables, headline, suspects
-from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import si
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.verification.evidence import Method
@@ -156,7 +156,7 @@ class Verification(Result):
     @property
     def energy_fell(self) -> bool | None:
         """None where it need not: with asymmetric weights, a schedule or noise."""
-        if self.energy is None or self.signoff.run.circuit_transient.knots.size > 1:
+        if self.energy is None or self.signoff.run.circuit_transient.breakpoints.size > 1:
             return None
         rise = (self.energy - np.minimum.accumulate(self.energy)).max()
         return bool(rise <= AGREEMENT[self.method] * np.ptp(self.energy) + 1e-9 * np.abs(self.energy).max())

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.design import Designed
+from hopfield_vlsi.core.power import Power
+from hopfield_vlsi.core.problem import Trials
+from hopfield_vlsi.core.reading import Reading, read
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.units import parts_text, si
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.engines.sections import chip_facts, circuit_sections
 from hopfield_vlsi.errors import DivergedError
-from hopfield_vlsi.model.design import Designed
-from hopfield_vlsi.model.power import Power
-from hopfield_vlsi.model.problem import Trials
-from hopfield_vlsi.model.reading import Reading, read
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import parts_text, si
 from hopfield_vlsi.ode.integrate import Integration, integrate
 from hopfield_vlsi.pages.page import Facts, Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
@@ -110,7 +110,7 @@ class SignOff(Result):
             "margin": None,
         }
         if waves.settling_time is not None:
-            solved = min(max(waves.settling_time, self.run.design.transient.knots[-1]), waves.t[-1])
+            solved = min(max(waves.settling_time, self.run.design.transient.breakpoints[-1]), waves.t[-1])
             figures["static_power"] = power.final
             figures["energy_per_solution"] = power.energy_until(solved)
             figures["margin"] = float(np.abs(waves.u[-1] + circuit.offset).min())

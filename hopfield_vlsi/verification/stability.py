@@ -9,11 +9,11 @@ from scipy.optimize import root
 
 from hopfield_vlsi.cells.behavioural import Behavioural
 from hopfield_vlsi.chips.build import build
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.ode.integrate import Integration
 from hopfield_vlsi.ode.poles import MAX_STATES, grows, poles_at
 from hopfield_vlsi.ode.system import dense_jacobian

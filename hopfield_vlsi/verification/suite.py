@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from hopfield_vlsi.core.finding import EXIT_STATUS, findings_tables
 from hopfield_vlsi.errors import HopfieldError
-from hopfield_vlsi.model.finding import EXIT_STATUS, findings_tables
 from hopfield_vlsi.pages.page import Page, Section, Table
 from hopfield_vlsi.pages.result import Result
 from hopfield_vlsi.verification.result import Verification

@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
+from hopfield_vlsi.core.design import Designed
+from hopfield_vlsi.core.workers import takes_timeout
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import InputError, SimulatorError, UnsupportedError, unknown
-from hopfield_vlsi.model.design import Designed
-from hopfield_vlsi.model.workers import takes_timeout
 from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.blocks import can_open
 from hopfield_vlsi.spice.deck import Deck

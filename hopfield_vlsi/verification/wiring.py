@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.finding import LISTED, Finding
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.finding import LISTED, Finding
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.spice.branches import Branch, Graph, reduced
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.listing import GROUND, Element, flatten

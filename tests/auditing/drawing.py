@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.network import Network
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.network import Network
 
 SUPPLY = 5.0
 AMPLIFIERS = {

@@ -8,11 +8,11 @@ import pytest
 
 from hopfield_vlsi.auditing.audit import audit
 from hopfield_vlsi.auditing.extraction import extract
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.engines.calls import netlist
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.transient import Transient
 from tests.auditing.drawing import Drawing, random_network, scaled_by_hand
 
 pytestmark = pytest.mark.ngspice

@@ -8,20 +8,20 @@ import pytest
 from scipy import sparse, stats
 
 from hopfield_vlsi.batch.tableau import ADDITIVE, EXPLICIT
+from hopfield_vlsi.core.activation import Population
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.laws import LAWS
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
+from hopfield_vlsi.core.weights import StructuredWeights
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.reference import Ode
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.hardware.presets import PRESETS
-from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.laws import LAWS
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
-from hopfield_vlsi.model.weights import StructuredWeights
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.tsp import TSP
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.presets import PRESETS
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.problems.tsp import TSP
 
 BRIEF = Transient(stop=2e-6)

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.reading import oscillation
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.trajectory import Status
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.reading import oscillation
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.trajectory import Status
-from hopfield_vlsi.model.transient import Transient
 
 LATCH = Network([[0, -1], [-1, 0]], gain=5)
 RING = Network(-np.roll(np.eye(3), 1, axis=1), gain=5)

@@ -3,11 +3,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.neuron import Neuron
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.files.design import load
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.neuron import Neuron
-from hopfield_vlsi.model.transient import Transient
 
 CIRCUITS = Path(__file__).parents[2] / "circuits"
 

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hopfield_vlsi.core.neuron import Neuron
 from hopfield_vlsi.devices import characterize as measuring
 from hopfield_vlsi.devices.characterize import cache_file, characterize
-from hopfield_vlsi.devices.model import NeuronModel
+from hopfield_vlsi.devices.neuron_model import NeuronModel
 from hopfield_vlsi.errors import InputError, SimulatorError
 from hopfield_vlsi.files.neuron import save_neuron_model
-from hopfield_vlsi.model.neuron import Neuron
 
 pytestmark = pytest.mark.ngspice
 

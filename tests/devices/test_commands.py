@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hopfield_vlsi.cli.app import run
-from hopfield_vlsi.devices.model import NeuronModel
+from hopfield_vlsi.devices.neuron_model import NeuronModel
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.saving import save

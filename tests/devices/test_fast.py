@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.neuron import Neuron
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.errors import UnsupportedError
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.neuron import Neuron
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.studies.sweeps import sweep
 from hopfield_vlsi.studies.yields import estimate_yield
 

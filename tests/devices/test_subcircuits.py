@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
+from hopfield_vlsi.core.neuron import Neuron
 from hopfield_vlsi.devices.cell import cell_of
 from hopfield_vlsi.devices.characterize import characterize
 from hopfield_vlsi.devices.library import used_part
 from hopfield_vlsi.engines.calls import netlist
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.raw import read_plot

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from hopfield_vlsi import InputError
+from hopfield_vlsi.core.laws import LAWS
 from hopfield_vlsi.digital import ACTIVATIONS, Neuron, rules
-from hopfield_vlsi.model.laws import LAWS
 
 PAIRS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.designs import dense
 from hopfield_vlsi import Design, Hardware, MaxCut, Neuron, UnsupportedError, build, run_trials, simulate
+from hopfield_vlsi.core.circuit import Wires
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, DIGITAL_ENGINES, ENGINES, chosen, handover
 from hopfield_vlsi.engines.run import Run
-from hopfield_vlsi.model.circuit import Wires
 
 pytestmark = pytest.mark.ngspice
 each_engine = pytest.mark.parametrize("engine", ENGINES.values(), ids=list(ENGINES))

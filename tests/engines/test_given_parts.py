@@ -24,7 +24,7 @@ from hopfield_vlsi import (
     verify,
 )
 from hopfield_vlsi.chips.build import build
-from hopfield_vlsi.model.laws import LAWS
+from hopfield_vlsi.core.laws import LAWS
 from hopfield_vlsi.studies.axes import changed, find_key
 
 pytestmark = pytest.mark.ngspice

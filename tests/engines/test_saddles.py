@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 
 from hopfield_vlsi import PRESETS, Design, Hardware, Network, Schedule, Transient, UnsupportedError
+from hopfield_vlsi.core.reading import read
+from hopfield_vlsi.core.saddles import LEAST_GROWTH, Loop
 from hopfield_vlsi.engines.calls import run_trials, simulate
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.reference import Ode
-from hopfield_vlsi.model.reading import read
-from hopfield_vlsi.model.saddles import LEAST_GROWTH, Loop
 
 LATCH = [[0, -1], [-1, 0]]
 every_engine = pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import tomli_w
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hopfield_vlsi.core.activation import Population
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.hardware import presets
-from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.hardware import Hardware
 
 NETWORK = "[network]\nweights = [[0, 1], [-2, 0]]\n"
 CIRCUIT = '[circuit]\nconductance = [[0, "10uS"], ["-20u", 0]]\ncapacitance = "10pF"\n'
@@ -98,7 +98,10 @@ def test_keys_override_a_problems_own_run_and_keep_its_topology(design):
     problem = '[problem]\nkind = "maxcut"\ngraph = [[0, 1], [1, 0]]\n'
     own, changed = design(problem), design(problem + "[transient]\nstop = 1\n[hardware]\nrail = 2")
     assert changed.transient.stop == 1 != own.transient.stop
-    assert np.array_equal(changed.transient.knots, own.transient.knots) and len(own.transient.knots) > 1
+    assert (
+        np.array_equal(changed.transient.breakpoints, own.transient.breakpoints)
+        and len(own.transient.breakpoints) > 1
+    )
     assert changed.hardware == replace(own.hardware, rail=2)
 
 

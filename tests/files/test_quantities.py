@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.quantities import quantity
-from hopfield_vlsi.model.hardware import Hardware
 
 RIGHT = {
     "Ohm": {"10k": 1e4, "10 K": 1e4, "1Meg": 1e6, "1MEG": 1e6, "1M": 1e6, "1 MΩ": 1e6, "1m": 1e-3,

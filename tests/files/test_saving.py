@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 
 from hopfield_vlsi import Circuit, Design, Hardware, InputError, Network, Population, Schedule, Transient
+from hopfield_vlsi.core.circuit import Wires
 from hopfield_vlsi.files.design import load
 from hopfield_vlsi.files.saving import save
-from hopfield_vlsi.model.circuit import Wires
 
 rng = np.random.default_rng(0)
 DESIGNS = {

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.variation import NEURON_PARTS, OFFSET, draw_neurons, sigmas_of, varied
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import Hardware
 
 SIZE = 200
 SIGMAS = {

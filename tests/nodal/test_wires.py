@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.designs import dense
 from hopfield_vlsi import Circuit, Design, Hardware, Transient, simulate
+from hopfield_vlsi.core.circuit import Wires
 from hopfield_vlsi.engines.run import Run
-from hopfield_vlsi.model.circuit import Wires
 from hopfield_vlsi.nodal.equations import equations_of
 from hopfield_vlsi.nodal.mesh import mesh_of
 from hopfield_vlsi.ode.integrate import integrate

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.hardware.presets import PRESETS
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
 from hopfield_vlsi.problems.lp import LinearProgram, Optimum
 from hopfield_vlsi.studies.yields import estimate_yield
 

@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 import hopfield_vlsi as hv
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.core.problem import Answer, Problem
 from hopfield_vlsi.studies.fingerprint import fingerprint
 from hopfield_vlsi.studies.retuned import Retuned
 

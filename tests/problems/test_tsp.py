@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hopfield_vlsi import TSP, InputError, load, solve, verify
-from hopfield_vlsi.model.weights import weighted_sum
+from hopfield_vlsi.core.weights import weighted_sum
 from hopfield_vlsi.problems.tsp import annealed
 from hopfield_vlsi.problems.tsp.problem import FORMULATIONS
 from hopfield_vlsi.problems.tsp.search import shortest_length

@@ -13,7 +13,7 @@ import hopfield_vlsi
 PACKAGE = Path(hopfield_vlsi.__file__).parent
 KERNEL = """
 from hopfield_vlsi.helper import VALUE
-from hopfield_vlsi.model.compiling import compiled
+from hopfield_vlsi.core.compiling import compiled
 
 @compiled()
 def kernel(x):

@@ -12,8 +12,8 @@ import pytest
 
 import hopfield_vlsi as hv
 from hopfield_vlsi.cli.app import run
-from hopfield_vlsi.model.problem import Answer, Problem
-from hopfield_vlsi.model.trajectory import Outcomes
+from hopfield_vlsi.core.problem import Answer, Problem
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.pages.html import MOST_ROWS
 
 CIRCUITS = Path(__file__).parents[2] / "circuits"

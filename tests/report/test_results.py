@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 import hopfield_vlsi as hv
 from hopfield_vlsi.cli.shared import Output
-from hopfield_vlsi.model.problem import Answer, Problem
+from hopfield_vlsi.core.problem import Answer, Problem
 from hopfield_vlsi.pages.terminal import show
 
 CIRCUITS = Path(__file__).parents[2] / "circuits"

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from hopfield_vlsi.cli.app import run
+from hopfield_vlsi.core.neuron import Neuron
 from hopfield_vlsi.devices.characterize import characterize
-from hopfield_vlsi.devices.model import NeuronModel
+from hopfield_vlsi.devices.neuron_model import NeuronModel
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.neuron import Neuron
 from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.dialects import translated

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.engines.solve import Solution
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.trajectory import Outcomes
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.studies.chance import chance_of_optimum
 

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from hopfield_vlsi import Design, InputError, Network, load, simulate
 from hopfield_vlsi.problems.maxcut import MaxCut
-from hopfield_vlsi.studies import dealing, runner
+from hopfield_vlsi.studies import chunking, runner
 from hopfield_vlsi.studies.budgets import budget
 from hopfield_vlsi.studies.fingerprint import fingerprint
 from hopfield_vlsi.studies.runner import StudyOptions
@@ -30,7 +30,7 @@ def counted(monkeypatch):
         return run(design, engine, chips, seed, threads)
 
     monkeypatch.setattr(runner, "run_chips", counting)
-    monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 2000)
+    monkeypatch.setattr(chunking, "CHUNK_OUTPUTS", 2000)
     return sizes
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from hopfield_vlsi import Design, Network, Transient, UnsupportedError, budget, estimate_yield, sweep
-from hopfield_vlsi.model.neuron import Neuron
+from hopfield_vlsi.core.neuron import Neuron
 
 pytestmark = pytest.mark.ngspice
 

@@ -15,7 +15,7 @@ from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.problems.memory import Memory
-from hopfield_vlsi.studies import dealing
+from hopfield_vlsi.studies import chunking
 from hopfield_vlsi.studies.runner import StudyOptions
 
 # A node within 0.02 of zero latches on the sign of its start, which an offset of 0.004 shifts.
@@ -81,8 +81,8 @@ def test_a_start_that_the_design_gives_is_kept_on_every_chip():
 def test_the_count_does_not_depend_on_the_chunks(design, monkeypatch):
     design = replace(design, hardware=Hardware(offset_sigma=0.05))
     whole = estimate_yield(design, 40, replay=0).summary()
-    monkeypatch.setattr(dealing, "FIRST_CHUNK", 7)
-    monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 1)
+    monkeypatch.setattr(chunking, "FIRST_CHUNK", 7)
+    monkeypatch.setattr(chunking, "CHUNK_OUTPUTS", 1)
     assert estimate_yield(design, 40, replay=0).summary() == whole
     assert sweep(design, {"gain": "1x"}, 40).points[0].estimate.share == whole["yield"]
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.schedule import Schedule
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.schedule import Schedule
 from hopfield_vlsi.problems.memory import Memory
 from hopfield_vlsi.studies.recall import recall, recall_rates
 

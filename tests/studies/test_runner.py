@@ -11,7 +11,7 @@ from distributed import LocalCluster
 from hopfield_vlsi import Design, Hardware, SimulatorError, save
 from hopfield_vlsi.cli.app import run
 from hopfield_vlsi.problems.adc import ADC
-from hopfield_vlsi.studies import dealing
+from hopfield_vlsi.studies import chunking
 from hopfield_vlsi.studies.cluster import dask_executor
 from hopfield_vlsi.studies.runner import StudyOptions
 from hopfield_vlsi.studies.sweeps import sweep
@@ -33,8 +33,8 @@ def cluster():
 def test_the_result_does_not_depend_on_chunks_or_threads(memory, monkeypatch):
     design = replace(memory, hardware=replace(memory.hardware, thermal_noise=True, stuck_open=0.01))
     whole = summary(design, 400)
-    monkeypatch.setattr(dealing, "FIRST_CHUNK", 7)
-    monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 1)
+    monkeypatch.setattr(chunking, "FIRST_CHUNK", 7)
+    monkeypatch.setattr(chunking, "CHUNK_OUTPUTS", 1)
     with ThreadPoolExecutor(3) as pool:
         assert summary(design, 400, executor=pool) == whole
 
@@ -58,7 +58,7 @@ def test_a_process_pool_gives_the_same_sweep_until_it_breaks():
 
 
 def test_dask_survives_a_worker_killed_mid_run(memory, cluster, monkeypatch):
-    monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 4000)
+    monkeypatch.setattr(chunking, "CHUNK_OUTPUTS", 4000)
     victim, killed_at = cluster.workers[0].pid, []
 
     def kill(done, total):

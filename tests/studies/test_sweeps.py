@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import norm
 
 from hopfield_vlsi import Design, Hardware, InputError, Network, Transient, simulate
-from hopfield_vlsi.model.neuron import Neuron
+from hopfield_vlsi.core.neuron import Neuron
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.studies.axes import changed, find_key
 from hopfield_vlsi.studies.sweeps import sweep

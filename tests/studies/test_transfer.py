@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.hardware import Hardware
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.hardware import Hardware
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.studies.transfer import transfer_curve
 

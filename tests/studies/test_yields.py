@@ -12,7 +12,7 @@ from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.maxcut import MaxCut
 from hopfield_vlsi.problems.memory import Memory
-from hopfield_vlsi.studies import dealing
+from hopfield_vlsi.studies import chunking
 from hopfield_vlsi.studies.runner import StudyOptions
 from hopfield_vlsi.studies.standard import cases
 from hopfield_vlsi.studies.yields import estimate_yield
@@ -148,7 +148,7 @@ def test_an_optimisation_is_held_to_the_optimum_and_not_to_the_nominal_answer():
 
 
 def test_memory_does_not_grow_with_the_chips(resting, monkeypatch):
-    monkeypatch.setattr(dealing, "CHUNK_OUTPUTS", 2000)
+    monkeypatch.setattr(chunking, "CHUNK_OUTPUTS", 2000)
     design, peaks = replace(resting(1, offset_sigma=1e-3), transient=Transient(0)), []
     for chips in 100, 6000, 1_006_000:
         tracemalloc.start()

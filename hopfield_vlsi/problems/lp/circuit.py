@@ -4,10 +4,10 @@ from itertools import groupby
 
 import numpy as np
 
-from hopfield_vlsi.model.activation import Population
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.settling import LONGEST_MOTION
+from hopfield_vlsi.core.activation import Population
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.settling import LONGEST_MOTION
 from hopfield_vlsi.problems.lp.program import Program
 from hopfield_vlsi.problems.lp.scaling import scale_factors
 

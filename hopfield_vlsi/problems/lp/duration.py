@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.problems.lp.circuit import LONGEST_UNDAMPED, START, Layout

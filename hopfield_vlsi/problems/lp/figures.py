@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.problems.lp.program import Program
 
 

@@ -10,11 +10,11 @@ from numpy.linalg import norm
 lazy from matplotlib.figure import Figure
 lazy from scipy.optimize import linprog
 
+from hopfield_vlsi.core.arrays import Array, Mask, assign, numbers
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.problem import Answer, Trials
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, assign, numbers
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.problem import Answer, Trials
-from hopfield_vlsi.model.transient import Transient
 from hopfield_vlsi.pages.page import Facts
 from hopfield_vlsi.problems.constraints import check_system
 from hopfield_vlsi.problems.lp.circuit import START, Layout

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array, Mask
+from hopfield_vlsi.core.arrays import Array, Mask
 
 _EXACT = 1e-12
 """A row that is missed by less than this share of its terms is met: the rest is rounding."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.linalg import norm
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.problems.lp.program import Program
 
 LIMIT = 0.25

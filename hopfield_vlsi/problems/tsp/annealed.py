@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.schedule import Schedule
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.schedule import Schedule
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.problems.tsp.weights import TourWeights
 
 ANNEAL, QUENCH, HOLD = 200.0, 5.0, 20.0

@@ -6,9 +6,9 @@ E = A/2 sum_X sum_{i != j} v[X,i] v[X,j] + B/2 sum_i sum_{X != Y} v[X,i] v[Y,i]
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.problems.tsp.weights import TourWeights
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, numbers
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, numbers
 
 MAX_CITIES = 2000
 """The most cities that an instance may hold, for reading it and measuring tours."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.pages.style import label, literal, new_figure
 
 _MOST_LABELS = 30

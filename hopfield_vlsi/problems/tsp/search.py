@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 MAX_EXACT = 17
 """The most cities for which the optimum is computed."""

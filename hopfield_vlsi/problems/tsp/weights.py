@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.weights import StructuredWeights, as_sparse
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.weights import StructuredWeights, as_sparse
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, assign, numbers
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, assign, numbers
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Schedule:
     """A gain, bias or noise level that changes during a run.
 
-    Straight lines between knots, held level before the first and after the last: a SPICE PWL source.
+    Straight lines between breakpoints, held level before the first and after the last: a SPICE PWL source.
 
     Parameters
     ----------
@@ -48,10 +48,10 @@ class Schedule:
         return cls([0.0], np.asarray(value)[None])
 
     @classmethod
-    def geometric(cls, first: float, last: float, duration: float, knots: int = 17) -> Schedule:
+    def geometric(cls, first: float, last: float, duration: float, breakpoints: int = 17) -> Schedule:
         """From `first` to `last` by equal ratios."""
         ends = numbers("the ends of a geometric schedule", [first, last], "positive")
-        return cls(np.linspace(0, duration, knots), np.geomspace(ends[0], ends[1], knots))
+        return cls(np.linspace(0, duration, breakpoints), np.geomspace(ends[0], ends[1], breakpoints))
 
     def __call__(self, t: float | Array) -> Array:
         """Return the value at times of shape (...): shape (...), or (..., N) with one value per neuron."""
@@ -63,7 +63,7 @@ class Schedule:
 
     @cached_property
     def _slopes(self) -> Array:
-        """From each knot onwards, shape (K, N)."""
+        """From each breakpoint onwards, shape (K, N)."""
         rises = np.diff(self.values, axis=0, append=self.values[-1:])
         return rises / np.diff(self.times, append=np.inf)[:, None]
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, get_args
 
+from hopfield_vlsi.core.arrays import Sign, assign, single, whole
+from hopfield_vlsi.core.circuit import Topology
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Sign, assign, single, whole
-from hopfield_vlsi.model.circuit import Topology
 
 NOMINAL_TEMPERATURE = 27.0
 ZERO_CELSIUS = 273.15

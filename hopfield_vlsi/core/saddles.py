@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 lazy from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigs
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.settling import swing_of
-from hopfield_vlsi.model.weights import StructuredWeights, Weights, fastest_form, weighted_sum
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.settling import swing_of
+from hopfield_vlsi.core.weights import StructuredWeights, Weights, fastest_form, weighted_sum
 
 LEAST_GROWTH = 1e-3
 """A mode that grows by less than this in the slowest time constant counts as neutral."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from quantiphy import Quantity
 
-from hopfield_vlsi.model.arrays import Mask
+from hopfield_vlsi.core.arrays import Mask
 
 
 def si(value: float, unit: str = "") -> str:

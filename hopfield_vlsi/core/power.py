@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 UNPOWERED = (
     "nothing, so there is no figure: in this run the neuron's model pushes current back into a supply, or "

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfield_vlsi.core.arrays import Array, dimensions, numbers
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, dimensions, numbers
 
 MAX_NEURONS = 250_000
 

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 lazy from matplotlib.figure import Figure
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.pages.page import Facts
 lazy from hopfield_vlsi.pages.style import outputs_figure
 

@@ -7,9 +7,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, Mask, whole
+from hopfield_vlsi.core.laws import Curve, Law, law
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, Mask, whole
-from hopfield_vlsi.model.laws import Curve, Law, law
 
 
 @dataclass(frozen=True)

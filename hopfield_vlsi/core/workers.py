@@ -12,8 +12,8 @@ from numbers import Real
 from threading import Event
 from typing import Any, Self
 
+from hopfield_vlsi.core.machine import cores
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.machine import cores
 
 _WIND_DOWN = 0.5  # seconds; a simulator stops well within it, and a compiler cannot be stopped at all
 

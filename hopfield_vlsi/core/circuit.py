@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from hopfield_vlsi.core.activation import Activation, ActivationLike
+from hopfield_vlsi.core.arrays import Array, assign, per_neuron, single
+from hopfield_vlsi.core.synapse import Synapse
+from hopfield_vlsi.core.weights import as_sparse, square
 from hopfield_vlsi.errors import unknown
-from hopfield_vlsi.model.activation import Activation, ActivationLike
-from hopfield_vlsi.model.arrays import Array, assign, per_neuron, single
-from hopfield_vlsi.model.synapse import Synapse
-from hopfield_vlsi.model.weights import as_sparse, square
 
 Topology = Literal["passive", "virtual-ground"]
 IDEAL_OPAMP_GAIN = 1e9

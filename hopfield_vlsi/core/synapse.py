@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 
 
 @dataclass(frozen=True)

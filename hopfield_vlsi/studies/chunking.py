@@ -8,9 +8,9 @@ lazy from concurrent.futures.process import BrokenProcessPool
 
 import numpy as np
 
+from hopfield_vlsi.core.workers import Workers, result_of
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES
 from hopfield_vlsi.errors import SimulatorError
-from hopfield_vlsi.model.workers import Workers, result_of
 
 Task = tuple[Any, Callable[[], Any]]
 

@@ -16,7 +16,7 @@ from hopfield_vlsi import (
     Transient,
     simulate,
 )
-from hopfield_vlsi.model.laws import LAWS
+from hopfield_vlsi.core.laws import LAWS
 
 
 @pytest.mark.parametrize("law", LAWS.values(), ids=LAWS)

@@ -18,8 +18,8 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 from numpy.typing import ArrayLike
 
-from hopfield_vlsi.model.arrays import Array
-from hopfield_vlsi.model.compiling import compiled
+from hopfield_vlsi.core.arrays import Array
+from hopfield_vlsi.core.compiling import compiled
 
 LANES = 16
 _BYTES = 4 * LANES

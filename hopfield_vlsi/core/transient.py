@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfield_vlsi.core.arrays import Array, assign, numbers, per_neuron, whole
+from hopfield_vlsi.core.schedule import Schedule
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, assign, numbers, per_neuron, whole
-from hopfield_vlsi.model.schedule import Schedule
 
 DEFAULT_JITTER = 0.1
 MAX_NOISE_SAMPLES = 50_000_000
@@ -93,7 +93,7 @@ class Transient:
                 per_neuron(f"each row of the {name} schedule", schedule.values[0], size)
 
     @property
-    def knots(self) -> Array:
+    def breakpoints(self) -> Array:
         """The times at which a schedule bends, from 0 to the end of the last one."""
         schedules = (self.gain, self.bias, self.noise)
         return _merged(np.zeros(1), *(s.times for s in schedules if s is not None))

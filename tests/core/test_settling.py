@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hopfield_vlsi import Design, Network, Transient, simulate
-from hopfield_vlsi.model.reading import read
+from hopfield_vlsi.core.reading import read
 
 
 def run(network, initial, stop=None):

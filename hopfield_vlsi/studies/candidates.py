@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfield_vlsi.model.design import Design
+from hopfield_vlsi.core.design import Design
 lazy from hopfield_vlsi.chips.build import build
 
 DEFAULT_KEYS = (

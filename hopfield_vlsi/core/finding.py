@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from hopfield_vlsi.model.arrays import Array
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.pages.page import Suspect, Table
 
 Verdict = Literal["pass", "fail", "inconclusive"]

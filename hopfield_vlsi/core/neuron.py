@@ -6,9 +6,9 @@ from typing import Any
 
 from quantiphy import InvalidNumber, Quantity
 
+from hopfield_vlsi.core.arrays import Sign, assign, single
+from hopfield_vlsi.core.hardware import NOMINAL_TEMPERATURE, ZERO_CELSIUS
 from hopfield_vlsi.errors import InputError, unknown
-from hopfield_vlsi.model.arrays import Sign, assign, single
-from hopfield_vlsi.model.hardware import NOMINAL_TEMPERATURE, ZERO_CELSIUS
 
 SHIPPED = {
     "differential-pair": ("input", "reference", "output", "inverse", "supply", "ground"),

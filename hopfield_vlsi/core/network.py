@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_vlsi.model.activation import Activation, ActivationLike
-from hopfield_vlsi.model.arrays import Array, assign, per_neuron
-from hopfield_vlsi.model.weights import Weights, square, weighted_sum
+from hopfield_vlsi.core.activation import Activation, ActivationLike
+from hopfield_vlsi.core.arrays import Array, assign, per_neuron
+from hopfield_vlsi.core.weights import Weights, square, weighted_sum
 
 
 @dataclass(frozen=True, eq=False, init=False)

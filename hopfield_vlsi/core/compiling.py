@@ -16,7 +16,7 @@ import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 
 from hopfield_vlsi import _IMPORTED_AT
-from hopfield_vlsi.model.workers import Workers, result_of
+from hopfield_vlsi.core.workers import Workers, result_of
 
 _PACKAGE = Path(__file__).parents[1]
 _OURS = "hopfield_vlsi-"

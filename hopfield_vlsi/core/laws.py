@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import unknown
-from hopfield_vlsi.model.arrays import Array
 
 Curve = Callable[[Array], Array]
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.units import si
 from hopfield_vlsi.pages.page import Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 lazy from hopfield_vlsi.pages.style import waveforms_figure

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.transient import Transient
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.transient import Transient
 
 BAND = 1e-2
 """Settled outputs stay within this share of the swing."""

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hopfield_vlsi.core.arrays import Array, assign
+from hopfield_vlsi.core.circuit import Circuit
+from hopfield_vlsi.core.hardware import Hardware
+from hopfield_vlsi.core.network import Network
+from hopfield_vlsi.core.neuron import Neuron
+from hopfield_vlsi.core.problem import Problem
+from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.model.arrays import Array, assign
-from hopfield_vlsi.model.circuit import Circuit
-from hopfield_vlsi.model.hardware import Hardware
-from hopfield_vlsi.model.network import Network
-from hopfield_vlsi.model.neuron import Neuron
-from hopfield_vlsi.model.problem import Problem
-from hopfield_vlsi.model.transient import Transient
 
 Subject = Network | Circuit | Problem
 MAX_GAIN = 1e12

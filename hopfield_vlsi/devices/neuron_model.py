@@ -10,9 +10,9 @@ from zipfile import BadZipFile
 import numpy as np
 lazy from scipy.interpolate import NdBSpline, make_interp_spline
 
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.units import si, span
 from hopfield_vlsi.errors import InputError, UnsupportedError
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.units import si, span
 from hopfield_vlsi.pages.page import Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 lazy from hopfield_vlsi.devices.figures import neuron_figure

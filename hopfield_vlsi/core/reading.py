@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_vlsi.model.arrays import Array, Mask
-from hopfield_vlsi.model.design import Design
-from hopfield_vlsi.model.problem import Answer
-from hopfield_vlsi.model.settling import BAND, UNLATCHED, bits, swing_of
-from hopfield_vlsi.model.trajectory import Trajectory
-from hopfield_vlsi.model.units import si
+from hopfield_vlsi.core.arrays import Array, Mask
+from hopfield_vlsi.core.design import Design
+from hopfield_vlsi.core.problem import Answer
+from hopfield_vlsi.core.settling import BAND, UNLATCHED, bits, swing_of
+from hopfield_vlsi.core.trajectory import Trajectory
+from hopfield_vlsi.core.units import si
 
 _CYCLES = 3
 _RIPPLE = 1e-4  # of the peak output: what a solver's steps can leave on a run at rest

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from hopfield_vlsi.model.statistics import binomial_interval, runs_to_success
+from hopfield_vlsi.core.statistics import binomial_interval, runs_to_success
 
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 10), (3, 10), (10, 10), (999_000, 1_000_000)])
