@@ -16,9 +16,10 @@ from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.verification.kcl import check_currents
 from hopfield_vlsi.verification.open_loop import run_open_loop
-from hopfield_vlsi.verification.wiring import Wiring, compare_wiring, merged
+from hopfield_vlsi.verification.wiring import compare_wiring, merged
 
 Method = Literal["closed-loop", "open-loop"]
+_GLIMPSE = 2  # time constants, after which a scrambled start is forgotten
 
 
 class Evidence(NamedTuple):
@@ -45,14 +46,18 @@ class Experiment:
 
     def run(self, ode: Integration) -> Evidence:
         """Neurons that move alike can hide a fault or its place; the deck is then run where none do."""
-        evidence, wiring = self._simulate(ode), Wiring([], whole=not self.edited)
-        if self.edited and self.chip.amplifier.exact:  # a process library is too slow to flatten
-            wiring = compare_wiring(self.netlist, self.edited)
-        findings = merged(evidence.findings, wiring.findings)
-        if not findings and not wiring.whole:
-            findings = self._scrambled()._simulate().findings
+        evidence = self._simulate(ode)
+        wiring = compare_wiring(self.netlist, self.edited, self.chip.amplifier.exact) if self.edited else []
+        findings = merged(evidence.findings, wiring)
+        if self.edited and not findings:
+            brief = min(self.netlist.stop, _GLIMPSE * self.netlist.circuit.time_constants.max())
+            findings = self._scrambled(brief)._simulate().findings
         elif any(finding.ambiguous for finding in findings):
-            named = {f.neuron: f for f in self._scrambled()._simulate().findings if not f.ambiguous}
+            named = {
+                f.neuron: f
+                for f in self._scrambled(self.netlist.stop)._simulate().findings
+                if not f.ambiguous
+            }
             findings = list(dict.fromkeys(named.get(f.neuron, f) if f.ambiguous else f for f in findings))
         return evidence._replace(findings=findings)
 
@@ -76,12 +81,12 @@ class Experiment:
         findings = amplifier.faults(recording, steps, balanced=not kcl.findings) + kcl.findings
         return Evidence(recording.waves, kcl.error, findings, amplifier.allowance(recording))
 
-    def _scrambled(self) -> Experiment:
+    def _scrambled(self, stop: float) -> Experiment:
         """Return the experiment with a start at which no two neurons are alike."""
         circuit, edited = self.netlist.circuit, self.edited
         spread = np.random.default_rng(0).uniform(-2, 2, circuit.size) / circuit.gain - circuit.offset
         spread = np.where(circuit.outputs(spread) == 0, -spread, spread)  # a silent output tests no synapse
-        netlist = replace(self.netlist, transient=replace(self.netlist.transient, initial=spread))
+        netlist = replace(self.netlist, transient=replace(self.netlist.transient, initial=spread, stop=stop))
         if edited:
             starts = netlist.initial_conditions()
             replaced = {line.split()[0].lower() for line in starts}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from hopfield_vlsi.core.circuit import Circuit
@@ -15,18 +14,11 @@ from hopfield_vlsi.spice.netlist import Netlist
 from hopfield_vlsi.verification.diagnosis import resistor_change
 from hopfield_vlsi.verification.kcl import RESIDUAL_LIMIT
 
+_SHORT = 100  # times the lightest node's own conductance or capacitance
 _SAME_VALUE = 1e-4  # closer than this, only the currents can tell
 _INPUT = re.compile(r"(?:u|s|row)(\d+)(?:_\d+)?")
 _OUTPUT = re.compile(r"vn?(\d+)")
 _SYNAPSE = re.compile(r"r(\d+)_(\d+)")
-
-
-@dataclass(frozen=True, eq=False)
-class Wiring:
-    """`whole` is false if the deck has parts, such as controlled sources, that may stand for resistors."""
-
-    findings: list[Finding]
-    whole: bool
 
 
 class _Difference(NamedTuple):
@@ -39,13 +31,16 @@ class _Difference(NamedTuple):
         return self.found.admittance - self.designed.admittance
 
 
-def compare_wiring(netlist: Netlist, edited: Deck) -> Wiring:
-    """Compare what joins each pair of the design's nodes. Parts in series or in parallel count as one."""
+def compare_wiring(netlist: Netlist, edited: Deck, behavioural: bool) -> list[Finding]:
+    """Compare what joins each pair of the design's nodes. Parts in series or in parallel count as one.
+
+    A node is left out if it has other parts, such as controlled sources, that may stand for resistors.
+    """
     circuit = netlist.circuit
     ours, theirs = flatten(netlist.deck).elements, flatten(edited).elements
     nodes = {GROUND, *(node for part in ours for node in part.nodes if "." not in node)}
     least = {"r": (circuit.capacitance / circuit.time_constants).min(), "c": circuit.capacitance.min()}
-    findings, whole = list[Finding](), True
+    findings = list[Finding]()
     for kind in "rc":
         (designed, usual), (found, attached) = (_graph(parts, kind, nodes) for parts in (ours, theirs))
         unknown = {node for node in nodes if attached.get(node, 0) > usual.get(node, 0)} - {GROUND}
@@ -53,11 +48,10 @@ def compare_wiring(netlist: Netlist, edited: Deck) -> Wiring:
         differences = [
             difference
             for difference in _differences(designed, found, nodes - unknown, RESIDUAL_LIMIT * least[kind])
-            if not _loads_an_ideal_output(difference, circuit)
+            if not (behavioural and _is_harmless_load(difference, circuit, _SHORT * least[kind]))
         ]
         findings += _resistor_findings(differences) if kind == "r" else map(_capacitor_finding, differences)
-        whole = whole and not unknown
-    return Wiring(findings[:LISTED], whole)
+    return findings[:LISTED]
 
 
 def _graph(parts: list[Element], kind: str, nodes: set[str]) -> tuple[Graph, dict[str, int]]:
@@ -84,9 +78,11 @@ def _differences(designed: Graph, found: Graph, nodes: set[str], least: float) -
                     yield difference
 
 
-def _loads_an_ideal_output(difference: _Difference, circuit: Circuit) -> bool:
+def _is_harmless_load(difference: _Difference, circuit: Circuit, most: float) -> bool:
+    """An output with no resistance takes any load in ngspice, but a short would still end a real chip."""
     a, b = difference.ends
-    return a == GROUND and bool(_OUTPUT.fullmatch(b)) and not circuit.amplifier.output_resistance
+    on_output = a == GROUND and bool(_OUTPUT.fullmatch(b))
+    return on_output and not circuit.amplifier.output_resistance and difference.excess < most
 
 
 def _resistor_findings(differences: list[_Difference]) -> Iterator[Finding]:

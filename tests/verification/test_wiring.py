@@ -1,11 +1,12 @@
 """An edited deck's faults are found even where this run gives them no current."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.designs import dense, memory
-from hopfield_vlsi import Design, Hardware, Network, Transient, netlist, verify
+from hopfield_vlsi import Design, Hardware, Network, Neuron, Transient, netlist, verify
 
 pytestmark = pytest.mark.ngspice
 each_method = pytest.mark.parametrize("method", ["closed-loop", "open-loop"])
@@ -35,6 +36,7 @@ def replacing(pattern, text):
         (replacing(r"^R2_3 vn3", "R2_3 v3"), "R2_3", "wrong polarity"),
         (replacing(r"^R2_3 (\S+) s2", r"R2_3 \1 nowhere"), "R2_3", "is missing"),
         (adding("Rshort v0 v1 1"), "Rshort", "between v0 and v1, is an extra 1 Ohm"),
+        (adding("Rshort v0 0 1"), "Rshort", "from v0 to ground"),
         (adding("Rshort u0 u1 1"), "Rshort", "between u0 and u1"),
         (adding("Cstray u0 u1 1p"), "Cstray", "is 1 pF where the design has 0 F"),
     ],
@@ -88,3 +90,17 @@ def test_the_designs_own_deck_has_its_wiring(tmp_path, hardware):
     design = memory(8, output_resistance=50, **hardware)
     (tmp_path / "own.cir").write_text(netlist(design).text)
     assert verify(design, tmp_path / "own.cir").findings == []
+
+
+def test_amplifiers_that_drive_each_others_outputs_are_found(check):
+    def crossed(deck):
+        return deck.replace("Xn0 u0 v0 vn0", "Xn0 u0 v1 vn1").replace("Xn1 u1 v1 vn1", "Xn1 u1 v0 vn0")
+
+    assert {finding.element for finding in check(twins(), crossed).findings} == {"Xn0", "Xn1"}
+
+
+def test_the_wiring_of_real_neurons_is_compared_too(check):
+    design = replace(dense(3), neuron=Neuron(subckt="inverter"))
+    result = check(design, replacing(r"^(R2_0 vn?)0", r"\g<1>1"))
+    assert [finding.element for finding in result.findings] == ["R2_0"]
+    assert "hangs on" in result.reason
