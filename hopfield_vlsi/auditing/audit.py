@@ -87,9 +87,9 @@ def audit(
     )
     notes = [*found.notes, *_notes(best, run.design)]
     if best.design is not nominal:
-        notes.append(f"compared with chip {chip} of seed {seed}")
+        notes.append(f"compared with chip {run.number} of seed {run.seed}")
     transient = check_transient(found, best.design, tolerances, seed)
-    return Audit(run.design, best, transient, scales, notes, seed, chip)
+    return Audit(run.design, best, transient, scales, notes, run.seed, run.number)
 
 
 def _at_rest(circuit: Circuit, run: Transient) -> Circuit:

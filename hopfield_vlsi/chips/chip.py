@@ -57,6 +57,14 @@ class Chip(Parts):
         """Return one chip, with its own mismatch and faults. It depends on (seed, number) alone."""
         return replace(self, seed=seed, number=number)
 
+    def as_design(self) -> Design:
+        if self.circuit is self.built:
+            return self.design
+        hardware = self.design.hardware
+        if self.number is not None:  # its mismatch is drawn already
+            hardware = hardware.without(*hardware.effects("random"))
+        return replace(self.design, hardware=hardware, parts=replace(self, nominal=self.circuit))
+
     @cached_property
     def circuit(self) -> Circuit:
         """This chip's own parts: the nominal ones, unless it is a sample of hardware that varies."""

@@ -1,5 +1,6 @@
 """Everything that a design file says."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,12 +21,14 @@ type Designed = Design | Parts | Subject
 """Whatever a call takes for a design."""
 
 
-class Parts:
-    """What a design knows of a `Chip`: its `nominal` parts, and those that were `built`."""
+class Parts(ABC):
+    """What a design knows of a `Chip`."""
 
     design: Design
-    nominal: Circuit
-    built: Circuit
+
+    @abstractmethod
+    def as_design(self) -> Design:
+        """Return a design that is built as these very parts."""
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -94,7 +97,7 @@ class Design:
     def of(cls, given: Designed) -> Design:
         """Return a design as it is, a chip's own, and anything else with the default run and hardware."""
         if isinstance(given, Parts):
-            return given.design if given.nominal is given.built else replace(given.design, parts=given)
+            return given.as_design()
         return given if isinstance(given, Design) else cls(given)
 
     @property

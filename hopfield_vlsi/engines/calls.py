@@ -6,6 +6,7 @@ from hopfield_vlsi.core.trajectory import Outcomes, Trajectory
 from hopfield_vlsi.core.workers import takes_timeout
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, ENGINES, announced
 from hopfield_vlsi.errors import InputError
+lazy from hopfield_vlsi.chips.chip import Chip
 lazy from hopfield_vlsi.engines.run import Run
 lazy from hopfield_vlsi.spice.netlist import Netlist
 
@@ -76,4 +77,5 @@ def netlist(design: Designed, seed: int = 0, chip: int | None = None) -> Netlist
     ['R0_1 vn1 u0 100000']
     """
     run = Run.of(design, seed, chip or 0)
-    return run.nominally_listed if chip is None and getattr(design, "number", None) is None else run.netlist
+    sampled = isinstance(design, Chip) and design.number is not None
+    return run.nominally_listed if chip is None and not sampled else run.netlist

@@ -21,7 +21,9 @@ lazy from hopfield_vlsi.batch.job import GAVE_UP
 lazy from hopfield_vlsi.batch.limits import fits_kernel
 lazy from hopfield_vlsi.batch.measured import measured_system
 lazy from hopfield_vlsi.cells.amplifier import Amplifier
+lazy from hopfield_vlsi.cells.behavioural import Behavioural
 lazy from hopfield_vlsi.chips.build import build
+lazy from hopfield_vlsi.devices.amplifier import Measured
 lazy from hopfield_vlsi.engines.run import Run
 lazy from hopfield_vlsi.hardware.variation import varied
 
@@ -115,6 +117,6 @@ def _system(
     if isinstance(model, Network):
         return network_system(model)
     # Numba cannot dispatch on objects, so each kind of amplifier has a kernel of its own.
-    if stage := getattr(amplifier, "stage", None):
-        return measured_system(stage, model, spread, seed)
-    return circuit_system(model, spread, seed)
+    if isinstance(amplifier, Behavioural):
+        return circuit_system(model, spread, seed)
+    return measured_system(amplifier.stage, model, spread, seed) if isinstance(amplifier, Measured) else None

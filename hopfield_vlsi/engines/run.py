@@ -17,7 +17,6 @@ from hopfield_vlsi.core.trajectory import Trajectory
 from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.ode.integrate import integrate
 from hopfield_vlsi.ode.poles import is_unstable
-from hopfield_vlsi.ode.system import System
 from hopfield_vlsi.ode.weights import WeightsSystem
 from hopfield_vlsi.spice.netlist import Netlist
 
@@ -44,7 +43,7 @@ class Run:
     def of(cls, given: Designed, seed: int = 0, chip: int = 0) -> Run:
         """A sampled `Chip` brings its own seed and number."""
         if isinstance(given, Chip) and given.number is not None:
-            seed, chip = given.seed, given.number
+            seed, chip, given = given.seed, given.number, replace(given, number=None)
         return cls(Design.of(given), seed, chip)
 
     @cached_property
@@ -54,7 +53,7 @@ class Run:
     @cached_property
     def scout(self) -> Trajectory:
         """The run without its noise or its stop time, in volts if it needs parts."""
-        return integrate(self._quiet(stop=None), RTOL, dense=False).trajectory
+        return self._solve(replace(self._quiet, stop=None), RTOL)
 
     @cached_property
     def stop(self) -> float:
@@ -100,11 +99,10 @@ class Run:
     def integrated(self, rtol: float = RTOL) -> Trajectory:
         """Solve the ODE. The waveforms are in the design's units."""
         if not self.design.needs_parts:
-            noisy = self.design.transient.noise is not None
-            return self._solved(self._weights(self.transient) if noisy else None, rtol)
-        noisy = self.chip.transient.noise is not None
-        waves = self._solved(self.chip.system(self.circuit_transient) if noisy else None, rtol)
-        return self.chip.scales.to_design(waves)
+            quiet = self.design.transient.noise is None
+            return self._solve(self._quiet if quiet else self.transient, rtol)
+        quiet = self.chip.transient.noise is None
+        return self.chip.scales.to_design(self._solve(self._quiet if quiet else self.circuit_transient, rtol))
 
     def read_back(self, simulated: Trajectory) -> Trajectory:
         """Put a simulator's waveforms in the design's units. They have not settled on an unstable point."""
@@ -124,15 +122,15 @@ class Run:
         transient = replace(transient, initial=start, jitter=0.0)
         return transient.with_noise_drawn(len(start), self.seed, self.number + self.trial, self.stop)
 
-    def _solved(self, noisy: System | None, rtol: float) -> Trajectory:
-        return integrate(noisy or self._quiet(self.design.transient.stop), rtol, dense=False).trajectory
-
-    def _weights(self, transient: Transient) -> System:
-        assert isinstance(self.design.model, Network)
-        return WeightsSystem(self.design.model, transient)
-
-    def _quiet(self, stop: float | None) -> System:
+    @property
+    def _quiet(self) -> Transient:
+        """The run with its start drawn and no noise, so that it needs no stop time."""
         if not self.design.needs_parts:
-            return self._weights(replace(self.design.transient, initial=self._start, stop=stop))
-        start = self.chip.scales.node_volts(self._start)
-        return self.chip.system(replace(self.chip.transient, initial=start, stop=stop))
+            return replace(self.design.transient, initial=self._start)
+        return replace(self.chip.transient, initial=self.chip.scales.node_volts(self._start))
+
+    def _solve(self, transient: Transient, rtol: float) -> Trajectory:
+        model = self.design.model
+        if isinstance(model, Network) and not self.design.needs_parts:
+            return integrate(WeightsSystem(model, transient), rtol, dense=False).trajectory
+        return integrate(self.chip.system(transient), rtol, dense=False).trajectory

@@ -33,3 +33,11 @@ def test_parts_that_were_changed_by_hand_are_the_ones_that_run():
     assert (result.spice_matches_model, result.verdict) == ("pass", "fail")
     assert hv.estimate_yield(stuck, 20, replay=0).share == 0
     assert hv.estimate_yield(chip, 20, replay=0).share > 0.5
+
+
+@pytest.mark.parametrize("engine", ["ode", "fast"])
+def test_trials_of_a_sample_run_on_that_very_chip(engine):
+    chip = hv.build(replace(DESIGN, hardware=hv.Hardware(resistor_sigma=0.3, offset_sigma=0.03))).sample(3, 7)
+    own, first = (hv.simulate(each).final_outputs for each in (chip, chip.design))
+    assert hv.run_trials(chip, engine).outputs[0] == pytest.approx(own, abs=1e-3)
+    assert np.abs(own - first).max() > 0.01
