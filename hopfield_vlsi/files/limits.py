@@ -8,6 +8,7 @@ MAX_FILE_BYTES = 250_000_000
 MAX_DESIGN_BYTES = 20_000_000
 MAX_VALUES = 25_000_000
 MAX_SIDE = 2_000_000
+MAX_NODES = 200_000
 
 
 def at_most(count: int, limit: int, what: str) -> None:

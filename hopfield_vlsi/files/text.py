@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from hopfield_vlsi.core.encoding import decode, not_text
 from hopfield_vlsi.core.paths import is_present
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.limits import MAX_FILE_BYTES
+from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_SIDE, at_most
 from hopfield_vlsi.files.output import note_input
-
-# In order of preference: columns of numbers give the statistics of a language nothing to go on.
-_RANKS = {"ascii": 0, "utf_8": 0, "utf_16": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3}
 
 
 @contextmanager
@@ -46,8 +41,13 @@ def existing(path: str | Path, most: int = MAX_FILE_BYTES) -> Path:
 def read_text(path: str | Path, most: int = MAX_FILE_BYTES) -> str:
     """Return the text of a UTF-8, UTF-16 or Latin-1 file, with every line ending in a plain newline."""
     with located(path):
-        readings = from_bytes(existing(path, most).read_bytes(), cp_isolation=list(_RANKS), threshold=inf)
-        texts = map(str, sorted(readings, key=lambda reading: _RANKS[reading.encoding]))
-        if (text := next((text for text in texts if "\0" not in text), None)) is None:
-            raise InputError("this is not a text file; save it as UTF-8, or give it the suffix of its format")
+        text = decode(existing(path, most).read_bytes(), path)
+    if "\0" in text:
+        raise not_text(path)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each filled line's number, and its text without the spaces around it."""
+    at_most(text.count("\n"), MAX_SIDE, "lines")
+    return ((at, line) for at, line in enumerate(map(str.strip, text.split("\n")), 1) if line)

@@ -6,11 +6,9 @@ ngspice never sees the files. It gets a copy with one statement a line, each of 
 import os
 import re
 from collections.abc import Iterator
-from math import inf
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from hopfield_vlsi.core.encoding import decode
 from hopfield_vlsi.core.paths import is_present
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.spice import allowed
@@ -20,7 +18,6 @@ from hopfield_vlsi.spice.references import check_references
 MAX_BYTES = 2**29
 MAX_FILES = 5000
 MAX_DEPTH = 50
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "latin_1"]
 _INCLUDES = (".inc", ".lib")
 _OPTION = re.compile(rf"([^\s=,]+)(?:\s*=\s*({allowed.EXPRESSION}|[^\s,]*))?")
 _QUANTITY = re.compile(f"{allowed.NUMBER}|{allowed.EXPRESSION}")
@@ -71,7 +68,7 @@ class _Reader:
             raise InputError("include cycle: " + " -> ".join(file.name for file, _ in (*self.parents, here)))
         if len(self.parents) > MAX_DEPTH:
             raise InputError(f"{path}: includes are nested more than {MAX_DEPTH} deep; flatten some")
-        statements = self._without_control(_statements(_decoded(self._content(path)), path, titled))
+        statements = self._without_control(_statements(decode(self._content(path), path), path, titled))
         self.parents.append(here)
         for statement in _in_section(statements, section, path):
             kind = statement.kind
@@ -118,13 +115,6 @@ class _Reader:
             self.removed.add(".control")
             if not any(inner.text[:5].lower() == ".endc" for inner in statements):
                 raise statement.refusal(".control has no .endc")
-
-
-def _decoded(content: bytes) -> str:
-    # Only UTF-16 puts zero bytes in text.
-    encodings = [name for name in _ENCODINGS if ("16" in name) == (b"\0" in content[:100])]
-    readings = from_bytes(content, cp_isolation=encodings, threshold=inf)
-    return str(min(readings, key=lambda reading: encodings.index(reading.encoding), default=""))
 
 
 def _statements(text: str, path: Path, titled: bool) -> Iterator[Statement]:
