@@ -96,7 +96,9 @@ class Problem(ABC):
             return {"result": "no valid trial"}
         fields = [(k, v) for k, v in vars(trials.answer).items() if k not in ("valid", "cost", "reason")]
         single = {
-            f"best {k}": f"{v:.12g}" if isinstance(v, float) else v for k, v in fields if not np.ndim(v)
+            k if isinstance(v, str) else f"best {k}": f"{v:.12g}" if isinstance(v, float) else v
+            for k, v in fields
+            if not np.ndim(v)
         }
         return single | {
             k: np.array2string(np.ravel(v), threshold=_LISTED, max_line_width=1000)

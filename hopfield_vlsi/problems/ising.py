@@ -16,6 +16,8 @@ from hopfield_vlsi.problems.spins import SpinProblem, checked_names, undirected
 class SpinState(Answer):
     spins: Array
     energy: float
+    direction: str = "minimize"
+    variables: str = "spin"
 
 
 @posed

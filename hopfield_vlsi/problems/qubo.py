@@ -14,10 +14,12 @@ from hopfield_vlsi.problems.spins import SpinProblem
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Selection(Answer):
-    """The variables `x` as 0/1, and the `objective` there."""
+    """The variables `x` as 0/1, and the `objective` there. `direction` is "minimize" or "maximize"."""
 
     x: Array
     objective: float
+    direction: str
+    variables: str = "binary"
 
 
 class BinaryProblem(SpinProblem):
@@ -50,7 +52,12 @@ class BinaryProblem(SpinProblem):
         x = (spins + 1) // 2
         value = self.objective(x)
         return Selection(
-            valid=not reason, cost=None if reason else self.sense * value, reason=reason, x=x, objective=value
+            valid=not reason,
+            cost=None if reason else self.sense * value,
+            reason=reason,
+            x=x,
+            objective=value,
+            direction="minimize" if self.sense > 0 else "maximize",
         )
 
 
