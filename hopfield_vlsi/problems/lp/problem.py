@@ -1,8 +1,10 @@
 """A linear program as a problem: its circuit, and the status that the outputs prove."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from textwrap import shorten
 from typing import Any, Literal
 
 import numpy as np
@@ -23,6 +25,7 @@ from hopfield_vlsi.problems.lp.program import CANCELLED, Program
 from hopfield_vlsi.problems.lp.scaling import LIMIT
 from hopfield_vlsi.problems.posed import Posed, posed
 from hopfield_vlsi.problems.run_length import run_length
+from hopfield_vlsi.problems.spins import checked_names
 lazy from hopfield_vlsi.pages.style import draw_bars, new_figure
 lazy from hopfield_vlsi.problems.lp.figures import draw_plane
 
@@ -64,6 +67,10 @@ class LinearProgram(Posed):
     ----------
     bounds : (low, high), or one pair per variable
         None or infinity is no bound. By default every variable is at least 0.
+    offset : float
+        A constant that is added to the objective.
+    names : sequence of str, optional
+        What the user calls the variables.
     duration : float, optional
         Length of the run, in units of `tau`. By default long enough for ideal parts to decide.
     tau : float
@@ -86,6 +93,8 @@ class LinearProgram(Posed):
     bounds: Any = (0, None)
     maximize: bool = False
     _: KW_ONLY
+    offset: float = 0.0
+    names: Sequence[str] | None = None
     duration: float | None = None
     tau: float = 1e-6
 
@@ -103,6 +112,7 @@ class LinearProgram(Posed):
             )
         for name in "c", "a_ub", "b_ub", "a_eq", "b_eq", "bounds":
             _check_sizes(name, getattr(self, name))
+        assign(self, offset=float(numbers("offset", self.offset)), names=checked_names(self.names, n))
         duration = None if self.duration is None else run_length("duration", self.duration)
         assign(self, duration=duration, tau=float(numbers("tau", self.tau, "positive")))
 
@@ -165,7 +175,7 @@ class LinearProgram(Posed):
         status, x = self._status(outputs, TOLERANCE), self.variables(outputs)
         if status == "optimal" and not settled:
             status = "undecided"
-        valid, objective = status == "optimal", float(self.c @ x)
+        valid, objective = status == "optimal", float(self.c @ x) + self.offset
         return Optimum(
             valid=valid,
             cost=self.sense * objective if valid else None,
@@ -217,9 +227,15 @@ class LinearProgram(Posed):
     def _solves(self, x: Array, objective: float, share: float) -> Mask:
         return self._program.nearly_met(x, share, self._grain) & self._near(x, self.sense * objective, share)
 
-    @cached_property
+    @property
     def exact(self) -> tuple[Status, float | None]:
         """The status and the optimal objective according to `scipy.optimize.linprog`."""
+        status, objective = self._exact
+        return status, None if objective is None else objective + self.offset
+
+    @cached_property
+    def _exact(self) -> tuple[Status, float | None]:
+        """The same without the offset, which would otherwise widen or narrow every tolerance."""
         # HiGHS's tolerances are absolute, so it is given the scaled program.
         layout, equal = self._layout, self._program.equal
         system = -layout.rows[~equal], -layout.limits[~equal], layout.rows[equal], layout.limits[equal]
@@ -242,7 +258,7 @@ class LinearProgram(Posed):
         assert isinstance(answer, Optimum)
         if answer.status == "undecided":
             return False
-        status, objective = self.exact
+        status, objective = self._exact
         if status == "undecided":
             return None
         return answer.status == status and (
@@ -260,7 +276,13 @@ class LinearProgram(Posed):
         if not answer.valid:
             return {"status": f"{answer.status}: {answer.reason}"}
         x = np.array2string(answer.x, formatter={"float": "{:.6g}".format})
-        return {"status": answer.status, "objective": f"{answer.objective:.6g}", "x": x}
+        names = self.names and shorten(", ".join(self.names), 400, placeholder=" ...")
+        return {
+            "status": answer.status,
+            "objective": f"{answer.objective:.6g}",
+            "x": x,
+            "variables, in order": names,
+        }
 
     def figure(self, trials: Trials) -> Figure:
         figure, answer = new_figure(6, 5), trials.answer
@@ -274,7 +296,7 @@ class LinearProgram(Posed):
 
     def accepts(self, outputs: Array, reference: Answer, within: float) -> Mask:
         """Accept outputs that prove the true status, an optimum to a share `within`, by default 1%."""
-        share, (status, objective) = within or TOLERANCE, self.exact
+        share, (status, objective) = within or TOLERANCE, self._exact
         good = np.ones(len(outputs), bool)
         if objective is not None:
             good = self._solves(self.variables(outputs), objective, share)
