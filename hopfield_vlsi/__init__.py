@@ -43,6 +43,7 @@ lazy from .files.learners import load_model as load_model
 lazy from .files.learners import save_model as save_model
 lazy from .files.neuron import save_neuron_model as save_neuron_model
 lazy from .files.patterns import read_patterns as read_patterns
+lazy from .files.programs import read_lp as read_lp
 lazy from .files.quantities import quantity as quantity
 lazy from .files.results import save_parts as save_parts
 lazy from .files.results import save_waveforms as save_waveforms

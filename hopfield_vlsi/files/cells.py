@@ -14,6 +14,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.quantities import quantity
 
 DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
+ELISIONS = ("...", "\N{HORIZONTAL ELLIPSIS}", "\N{MIDLINE HORIZONTAL ELLIPSIS}", "\N{VERTICAL ELLIPSIS}")
 _TRUTH = {"true": 1.0, "false": 0.0}
 _OTHER_MARK = {".": ",", ",": "."}
 _SPELLINGS = {
@@ -70,6 +71,10 @@ class Row:
 
     def label(self, column: int) -> str:
         return f"{self.values[column]:.15g}" if self.has_number(column) else self.texts.get(column, "")
+
+
+def elided(line: int) -> InputError:
+    return InputError(f"values are left out at line {line}, shown as ...; print them all, or save the array")
 
 
 def decimal_marks(text: str) -> list[str]:

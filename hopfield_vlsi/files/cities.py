@@ -12,8 +12,8 @@ from hopfield_vlsi.core.arrays import Array, dimensions
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.section import Section
 from hopfield_vlsi.files.table import Table, counts
-from hopfield_vlsi.files.tables import is_text, read_matrix, read_table
-from hopfield_vlsi.files.text import located, read_text
+from hopfield_vlsi.files.tables import delimited_text, read_matrix, read_table
+from hopfield_vlsi.files.text import located
 from hopfield_vlsi.files.tsplib import SIGNATURE, parse_tsplib
 from hopfield_vlsi.problems.tsp.distances import (
     EARTH_RADIUS,
@@ -41,12 +41,9 @@ def read_tsp(path: str | Path) -> TSP:
     >>> hv.read_tsp("cities.csv").length([0, 1, 2])
     12.0
     """
-    file = Path(path)
     with located(path):
-        if file.is_file() and is_text(file):
-            text = read_text(file, MAX_BYTES)
-            if SIGNATURE.search(text):
-                return parse_tsplib(text)
+        if (text := delimited_text(path, MAX_BYTES)) and SIGNATURE.search(text):
+            return parse_tsplib(text)
         table = read_table(path)
         if _is_matrix(table):
             # An infinite diagonal is usual here, and no other matrix may have one.
@@ -57,29 +54,23 @@ def read_tsp(path: str | Path) -> TSP:
 def tsp_from_section(section: Section) -> TSP:
     """Read ``[problem]`` with ``kind = "tsp"``."""
     section.allow("kind", "cities", "distances", "names", "formulation", "anneal", "optimum", "tau")
-    if ("cities" in section) == ("distances" in section):
-        with section.located():
-            raise InputError("give either cities, as a file or a list of coordinates, or distances")
-    key = "cities" if "cities" in section else "distances"
     with section.located():
-        if key == "distances":
-            problem = _from_matrix(section.matrix(key), section.table(key))
-        else:
-            problem = read_tsp(section.path(key)) if section.is_file(key) else TSP(section.matrix(key))
+        if "cities" in section:
+            is_file = section.is_file("cities")
+            problem = read_tsp(section.path("cities")) if is_file else TSP(section.matrix("cities"))
+        elif "distances" not in section:
+            raise InputError("give either cities, as a file or a list of coordinates, or distances")
+        if "distances" in section:
+            roads = _from_matrix(section.matrix("distances"), section.table("distances"))
+            problem = replace(problem, distances=roads.distances) if "cities" in section else roads
         return replace(
             problem,
-            names=section.get("names", _names, problem.names),
+            names=section.texts("names", problem.names),
             formulation=section.choice("formulation", FORMULATIONS, problem.formulation),
             anneal=section.quantity("anneal", default=None),
             optimum=section.quantity("optimum", default=None),
             tau=section.quantity("tau", "s", problem.tau),
         )
-
-
-def _names(value: object) -> list[str]:
-    if not isinstance(value, list):
-        raise InputError("give a list with one name for each city")
-    return value
 
 
 def _is_matrix(table: Table) -> bool:

@@ -1,7 +1,6 @@
 """Formats that hold arrays by name. Declared sizes are checked first, and nothing is unpickled."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from math import prod
 from pathlib import Path
 from typing import IO, Any
@@ -14,15 +13,13 @@ lazy from openpyxl import load_workbook
 lazy from scipy import io
 lazy from scipy.io import matlab
 
-from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import Row
-from hopfield_vlsi.files.headings import without_unit
+from hopfield_vlsi.files.json_tables import parse_json
 from hopfield_vlsi.files.layout import find_table
-from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_SIDE, MAX_VALUES, at_most, check_shape
-from hopfield_vlsi.files.table import Table
-from hopfield_vlsi.files.text import read_text
+from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_VALUES, at_most, check_shape
+from hopfield_vlsi.files.stored import Content, choose, chosen_column, content_of
 
-type Content = Table | sparse.coo_array
 _MATLAB_NON_NUMBERS = ("char", "cell", "struct", "object", "function", "opaque")
 
 
@@ -38,46 +35,6 @@ def parse_container(path: Path, name: str | None, unit: str | None) -> Content:
         ) from None
 
 
-def choose(what: str, names: Iterable[str], name: str | None, path: Path) -> str:
-    """Return `name` if the file has it, or the only name there is."""
-    found = list(names)
-    if not found:
-        raise InputError(f"it holds no {what} of numbers")
-    if name is None and len(found) > 1:
-        listed = ", ".join(found[:12]) + ", ..." * (len(found) > 12)
-        raise InputError(f"it holds {len(found)} {what}s ({listed}); choose one as {path.name}:{found[0]}")
-    if name is None or name in found:
-        return name or found[0]
-    if len(alike := [each for each in found if each.lower() == name.lower()]) == 1:
-        return alike[0]
-    raise unknown(what, name, found)
-
-
-def chosen_column(table: Table, name: str, path: Path) -> Table:
-    """Return the column headed `name`, with or without the unit in its heading."""
-    labels = table.column_labels or ()
-    names = labels if name in labels else tuple(map(without_unit, labels))
-    column = names.index(choose("named column", names, name, path))
-    return table.columns(slice(column, column + 1))
-
-
-def _content(array: Any) -> Content:
-    if array.dtype.kind not in "biuf":
-        raise InputError(f"it holds values of type {array.dtype}; save real numbers")
-    if sparse.issparse(array):
-        check_shape(array.shape, array.nnz)
-        return sparse.coo_array(array, dtype=float)
-    if array.ndim > 2 and (array := array.squeeze()).ndim > 2:
-        raise InputError(f"its shape is {array.shape}; reshape it to rows and columns")
-    values = np.asarray(array, dtype=float)
-    values = values.reshape(-1, 1) if values.ndim < 2 else values
-    if not values.size:
-        raise InputError("the array is empty; save one with numbers in it")
-    for row, column in np.argwhere(np.isnan(values))[:1]:
-        raise InputError(f"entry [{row}][{column}] is nan; give a number")
-    return Table(values)
-
-
 def _check_npy_header(stream: IO[bytes]) -> None:
     read = read_array_header_1_0 if read_magic(stream) == (1, 0) else read_array_header_2_0
     shape, _, dtype = read(stream)
@@ -90,7 +47,7 @@ def _check_npy_header(stream: IO[bytes]) -> None:
 def _npy(path: Path, name: str | None, unit: str | None) -> Content:
     with path.open("rb") as stream:
         _check_npy_header(stream)
-    return _content(np.load(path, allow_pickle=False))
+    return content_of(np.load(path, allow_pickle=False))
 
 
 def _npz(path: Path, name: str | None, unit: str | None) -> Content:
@@ -105,9 +62,9 @@ def _npz(path: Path, name: str | None, unit: str | None) -> Content:
         matrix = sparse.load_npz(path)
         if hasattr(matrix, "check_format"):
             matrix.check_format()
-        return _content(matrix)
+        return content_of(matrix)
     with np.load(path, allow_pickle=False) as arrays:
-        return _content(arrays[wanted[0]])
+        return content_of(arrays[wanted[0]])
 
 
 def _mat(path: Path, name: str | None, unit: str | None) -> Content:
@@ -119,13 +76,13 @@ def _mat(path: Path, name: str | None, unit: str | None) -> Content:
     name = choose("array", found, name, path)
     shape, kind = found[name]
     check_shape(shape, 0 if kind == "sparse" else None)
-    return _content(matlab.loadmat(path, variable_names=[name], spmatrix=False)[name])
+    return content_of(matlab.loadmat(path, variable_names=[name], spmatrix=False)[name])
 
 
 def _mtx(path: Path, name: str | None, unit: str | None) -> Content:
     rows, columns, entries, form, _, _ = io.mminfo(path)
     check_shape((rows, columns), entries if form == "coordinate" else None)
-    return _content(io.mmread(path, spmatrix=False))
+    return content_of(io.mmread(path, spmatrix=False))
 
 
 def _xlsx(path: Path, name: str | None, unit: str | None) -> Content:
@@ -152,32 +109,6 @@ def _sheet_rows(sheet: Any, unit: str | None) -> Iterator[Row]:
             yield Row.of(line, cells, unit)
 
 
-def _json(path: Path, name: str | None, unit: str | None) -> Content:
-    text = read_text(path)
-    at_most(text.count(","), MAX_VALUES, "values")
-    at_most(text.count("[") + text.count("{"), MAX_SIDE, "rows")
-    data = json.loads(text)
-    rows = _listed(_json_member(data, name, path) if isinstance(data, dict) else data)
-    if rows and all(isinstance(row, dict) for row in rows):
-        rows = [list(rows[0]), *([row.get(key) for key in rows[0]] for row in rows)]
-    cells = (["null" if cell is None else cell for cell in _listed(row)] for row in rows)
-    return find_table((Row.of(line, row, unit) for line, row in enumerate(cells, 1)), unit)
-
-
-def _json_member(data: dict[str, Any], name: str | None, path: Path) -> Any:
-    """Return an object's chosen array, or its rows if it holds columns x and y, or maps names to points."""
-    lists = {key: value for key, value in data.items() if isinstance(value, list)}
-    if name is None and {"x", "y"} <= lists.keys():
-        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-    if name is None and len(lists) > 2 and all(np.shape(value) == (2,) for value in lists.values()):
-        return [{"name": key, "x": x, "y": y} for key, (x, y) in lists.items()]
-    return data[choose("array", lists if name is None else data, name, path)]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 FORMATS: dict[str, Callable[[Path, str | None, str | None], Content]] = {
     ".npy": _npy,
     ".npz": _npz,
@@ -185,5 +116,6 @@ FORMATS: dict[str, Callable[[Path, str | None, str | None], Content]] = {
     ".mtx": _mtx,
     ".xlsx": _xlsx,
     ".xlsm": _xlsx,
-    ".json": _json,
+    ".json": parse_json,
+    ".jsonl": parse_json,
 }

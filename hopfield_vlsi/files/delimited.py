@@ -22,7 +22,7 @@ _COMMENT_MARKS = "#%/=`"
 _COMMENT = re.compile(r"^\s*(?:%|//|```|sep=.$|#(?![,;\t]|N/A|[A-Z/0]+[!?])).*|\s(?:# |% |// |#[a-z]).*")
 _SPACED_DIGITS = re.compile(r"\d \d")
 _NUMBER_AND_WORD = re.compile(r" *[-+.\d]+ +[^\W\d_]+")
-_LITERAL = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?:np\.)?array\()?\[([-+\d\seE.,;\[\]]*)\][);\s]*")
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]++|"")*+"(?![^\s,;|])')
 
 
 def parse_text(text: str, unit: str | None, one_column: bool = False) -> Table:
@@ -48,17 +48,20 @@ def cells_by_line(text: str) -> dict[int, list[str]]:
 
 
 def _lines(text: str) -> list[str]:
-    """Return the lines with comments blanked. A pasted MATLAB or NumPy literal gives one line a row."""
+    """Return the lines with comments blanked. A row with a quoted cell of two lines is put on the first."""
     for space in "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\x1a":
         text = text.replace(space, " ")
-    if literal := _LITERAL.fullmatch(text):
-        inside = literal[1]
-        rows = inside.replace("\n", " ").split("]") if "[" in inside else re.split("[;\n]", inside)
-        return [row.strip(" ,[") for row in rows]
-    lines = text.split("\n")
+    lines = _with_quoted_lines_joined(text) if '"' in text else text.split("\n")
     if _may_hold_comment(text):
         lines = [_COMMENT.sub("", line) if _may_hold_comment(line) else line for line in lines]
     return [line.rstrip(" \t,;") for line in lines]
+
+
+def _with_quoted_lines_joined(text: str) -> list[str]:
+    lines: list[str] = []
+    for row in _QUOTED.sub(lambda cell: cell[0].replace("\n", "\0"), text).split("\n"):
+        lines += [row.replace("\0", " "), *[""] * row.count("\0")]
+    return lines
 
 
 def _may_hold_comment(text: str) -> bool:

@@ -12,12 +12,12 @@ from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.delimited import parse_text
 from hopfield_vlsi.files.edge_columns import edge_values, with_numbered_nodes
-from hopfield_vlsi.files.limits import MAX_SIDE, at_most
+from hopfield_vlsi.files.limits import MAX_NODES, MAX_SIDE, at_most
+from hopfield_vlsi.files.qubo_formats import parse_coefficients
 from hopfield_vlsi.files.table import Labels
-from hopfield_vlsi.files.tables import is_text, read_matrix, read_table, suffix_of
-from hopfield_vlsi.files.text import located, read_text
+from hopfield_vlsi.files.tables import delimited_text, read_matrix, read_table, suffix_of
+from hopfield_vlsi.files.text import located
 
-MAX_NODES = 200_000
 _NUMBERS_ONLY = re.compile(r"[\s\"]*[-+\N{MINUS SIGN}]?\.?\d[-+\N{MINUS SIGN}\d\s.,;|\"eE]*(?:[#%].*)?")
 _STARTS_WITH_NUMBER = re.compile(r"[\s\",;|]*[-+]?\.?\d")
 _DIGIT = re.compile(r"\d")
@@ -137,10 +137,14 @@ def read_named_graph(path: str | Path) -> tuple[Any, Labels]:
     >>> hv.read_named_graph("links.txt")[1]
     ('cpu', 'ram', 'disk')
     """
-    if not is_text(path):
+    if (text := delimited_text(path)) is None:
         return _stored_graph(path), None
-    text = _NETWORKX.sub(lambda found: found[1] or "1", read_text(path))
     with located(path):
+        if stated := parse_coefficients(text, suffix_of(path)):
+            if stated.spins is False:
+                raise InputError("it holds a QUBO over 0/1, and no graph or spins; read it as a QUBO")
+            return (_mirrored if stated.spins else _undirected)(stated.matrix), None
+        text = _NETWORKX.sub(lambda found: found[1] or "1", text)
         text, names = with_numbered_nodes(
             _DIMACS.sub("", text) if re.search(r"^p +[a-z]+ +\d", text, re.MULTILINE) else text
         )
@@ -178,8 +182,20 @@ def couplings_and_field(graph: Any) -> tuple[sparse.csr_array, Array]:
     return matrix - sparse.diags_array(matrix.diagonal()), matrix.diagonal()
 
 
-def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
-    """Read a QUBO from a matrix, a list of entries or an OR-Library file.
+def holds_spins(path: str | Path) -> bool:
+    """Whether a file's variables are -1/+1. Those of any file but dimod's are 0/1, unless the user says."""
+    with located(path):
+        stated = parse_coefficients(delimited_text(path) or "", suffix_of(path))
+        if stated and stated.spins is None:
+            raise InputError(
+                "it does not say whether its variables are 0/1 or spins; "
+                "give --binary or --ising, or begin it with # vartype=BINARY or # vartype=SPIN"
+            )
+    return bool(stated and stated.spins)
+
+
+def read_qubo(path: str | Path, index: int | None = None, maximize: bool | None = None) -> tuple[Any, bool]:
+    """Read a QUBO from a matrix, a list of entries, or a dimod, qbsolv, Biq Mac or OR-Library file.
 
     `index` chooses among the problems of an OR-Library file, from 1; by default the first.
 
@@ -188,7 +204,7 @@ def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
     matrix : (N, N) array or sparse array
         Q.
     maximize : bool
-        Whether the format means Q to be maximised, as OR-Library's does.
+        As given, or else whether the format means Q to be maximised, as OR-Library's does.
 
     Examples
     --------
@@ -196,23 +212,39 @@ def read_qubo(path: str | Path, index: int | None = None) -> tuple[Any, bool]:
     >>> hv.Qubo(*hv.read_qubo("q.csv")).least_cost
     -2.0
     """
-    listing = _Listing(read_text(path) if is_text(path) else "")
     with located(path):
-        problems = _or_library(listing)
-        if index is not None and not 1 <= index <= (len(problems) or 1):
-            raise InputError(f"index is {index}; give from 1 to {len(problems) or 1}")
-        if problems:
-            return problems[(index or 1) - 1], True
-        if listing.rows:
-            entries = listing.entries(0, len(listing.rows))
-            if entries.values.shape[1] == 3 and (entries.headed or len(entries.values) > 3):
-                return entries.matrix(), False
-            if entries.values.shape[1] == 3 and _are_all_pairs(entries.values[:, :2]):
-                raise InputError(
-                    "it may be a 3 x 3 matrix or the entries of a 2 x 2 one; "
-                    "head the columns i, j and q if they are entries, or save a matrix as .npy or .json"
-                )
-        return read_matrix(path), False
+        problems, maximised = _qubos(path)
+        if index is not None and not 1 <= index <= len(problems):
+            raise InputError(f"index is {index}; give from 1 to {len(problems)}")
+        if maximize is None and maximised is None:
+            raise InputError(
+                "a file of this form is minimised if it is Biq Mac's, and maximised if it is OR-Library's "
+                "or MQLib's; give --minimize or --maximize, or set maximize to false or true"
+            )
+        return problems[(index or 1) - 1], bool(maximised if maximize is None else maximize)
+
+
+def _qubos(path: str | Path) -> tuple[list[Any], bool | None]:
+    """Return a file's problems and whether they are maximised, which is None if that cannot be told."""
+    text = delimited_text(path) or ""
+    if stated := parse_coefficients(text, suffix_of(path)):
+        if stated.spins:
+            raise InputError("its variables are spins, as its vartype says; read it as an Ising problem")
+        return [stated.matrix], False
+    listing = _Listing(text)
+    if problems := _or_library(listing):
+        is_counted = len(listing.counts(0)) == 1
+        return problems, True if is_counted else False if suffix_of(path) == ".sparse" else None
+    if listing.rows:
+        entries = listing.entries(0, len(listing.rows))
+        if entries.values.shape[1] == 3 and (entries.headed or len(entries.values) > 3):
+            return [entries.matrix()], False
+        if len(listing.rows) == 3 and entries.values.shape == (3, 3) and _may_be_entries(entries.values):
+            raise InputError(
+                "it may be a 3 x 3 matrix or the entries of another; "
+                "head the columns i, j and q if they are entries, or put a line with a 3 above a matrix"
+            )
+    return [read_matrix(path)], False
 
 
 def _or_library(listing: _Listing) -> list[sparse.csr_array]:
@@ -230,8 +262,15 @@ def _or_library(listing: _Listing) -> list[sparse.csr_array]:
     return problems
 
 
-def _are_all_pairs(nodes: Array) -> bool:
-    return sorted((nodes - nodes.min()).tolist()) == [[0, 0], [0, 1], [1, 1]] and nodes.min() in (0, 1)
+def _may_be_entries(values: Array) -> bool:
+    """Whether three rows name three places in a matrix, in order or else unlike any usual Q."""
+    places = values[:, :2].tolist()
+    if len(set(map(tuple, places))) < 3 or not all(k >= 0 and k.is_integer() for row in places for k in row):
+        return False
+    is_usual = np.array_equal(values, values.T) or not (
+        np.tril(values, -1).any() and np.triu(values, 1).any()
+    )
+    return not is_usual or (places == sorted(places) and all(i <= j for i, j in places))
 
 
 def _bare(line: str) -> str:
@@ -287,4 +326,8 @@ def _undirected(listed: sparse.csr_array) -> sparse.csr_array:
     """Mirror the entries, unless the list already gives every one of them in both directions."""
     if not (listed != listed.T).nnz:
         return listed
+    return _mirrored(listed)
+
+
+def _mirrored(listed: sparse.csr_array) -> sparse.csr_array:
     return listed + listed.T - sparse.diags_array(listed.diagonal())

@@ -1,5 +1,6 @@
 """Finding the numbers in a grid of cells, among titles, size lines, headers, labels and footers."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -7,13 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.cells import Row
+from hopfield_vlsi.files.cells import ELISIONS, Row, elided
 from hopfield_vlsi.files.irregular import with_last_numbers_as_names, with_units_in_header, with_zero_diagonal
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.files.quantities import is_unit
 from hopfield_vlsi.files.table import Labels, Table, counts, is_index_name
 
 _SUMMARY_NAMES = {"total", "totals", "grand total", "sum", "mean", "average"}
+_COMMON_FACTOR = re.compile(r"[-+.,\deE]+ ?\*")
 
 
 def find_table(lines: Iterable[Row], unit: str | None) -> Table:
@@ -33,11 +35,32 @@ def find_table(lines: Iterable[Row], unit: str | None) -> Table:
     above, body = with_units_in_header(rows[:first]), layout.without_footer(rows[first:])
     for row in body:
         layout.check(row, unit)
+    _check_no_factor(above)
+    _check_size_line(above, body, len(layout.columns))
     table = layout.with_header(layout.table(body), above)
     labels = set(table.column_labels or ())
     cells = (map(row.label, range(len(row.values))) for row in above if row.texts)
     titles = (" ".join(cell for cell in row if cell not in labels).strip() for row in cells)
     return replace(table, titles=tuple(filter(None, titles)))
+
+
+def _check_no_factor(above: list[Row]) -> None:
+    """MATLAB's display, pasted into a sheet, would lose its common factor as a title."""
+    for row in above:
+        if _COMMON_FACTOR.fullmatch("".join(map(row.label, range(len(row.values))))):
+            raise InputError(f"line {row.line} holds a common factor; multiply it into the numbers below it")
+
+
+def _check_size_line(above: list[Row], body: list[Row], width: int) -> None:
+    """Refuse rows past the square matrix that the line above them announces."""
+    sizes = [row for row in above if not row.texts and row.numbers.tolist() in ([width], [width, width])]
+    if sizes and len(body) > width > 1:
+        extra = [str(row.line) for row in body[width:]]
+        lines = " and ".join(extra) if len(extra) < 3 else f"{extra[0]} to {extra[-1]}"
+        raise InputError(
+            f"line {sizes[0].line} announces {width} rows, but more follow in line{'s' * (len(extra) > 1)} "
+            f"{lines}; move those to a file of their own, or correct the size"
+        )
 
 
 def _word(label: str) -> str:
@@ -95,6 +118,8 @@ class _Layout:
     def check(self, row: Row, unit: str | None = None) -> None:
         """Refuse a row of the body that lacks a number, or has one too many."""
         for k, text in row.texts.items():
+            if text in ELISIONS:
+                raise elided(row.line)
             if k - 1 in self.columns and k not in self.columns:
                 if unit is not None and is_unit(text):
                     raise InputError(

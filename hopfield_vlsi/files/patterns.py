@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -9,9 +10,10 @@ import numpy as np
 
 from hopfield_vlsi.core.arrays import Array, dimensions
 from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.files.literals import is_literal, literal_array
 from hopfield_vlsi.files.pictures import blocks_of, check_pixels, parse_art, read_image
 from hopfield_vlsi.files.table import Table
-from hopfield_vlsi.files.tables import is_text, read_table, suffix_of
+from hopfield_vlsi.files.tables import delimited_text, is_text, read_table, suffix_of
 from hopfield_vlsi.files.text import existing, located, read_text
 
 Layout = Literal["rows", "columns", "pictures"]
@@ -20,6 +22,7 @@ MAX_TEXT_BYTES = 50_000_000
 IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 # A row of marks of which some are not background, or a row of bits or signs with nothing between them.
 _ART_LINE = re.compile(r"(?=.*[#Xx*@█■?])[-#Xx*@█■?Oo·□._ ]+|[-+?]{3,}|[01?]{2,}")
+_STROKES = re.compile(r" *1[1 ]*")
 _TABLE_LINE = re.compile(r"\d[\"']?[ \t,;|]+[\"']?[-+]?\d")
 
 
@@ -42,7 +45,7 @@ def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
     if layout not in (None, *get_args(Layout)):
         raise unknown("layout", layout, get_args(Layout))
     files = _files(paths)
-    found = [_read(file, layout) for file in files]
+    found = [_read(file, layout, len(files)) for file in files]
     for file, patterns in zip(files, found, strict=True):
         if patterns.shape[1:] != found[0].shape[1:]:
             raise InputError(
@@ -77,21 +80,32 @@ def _files(paths: Paths) -> list[Path]:
     return files
 
 
-def _read(file: Path, layout: Layout | None) -> Array:
+def _read(file: Path, layout: Layout | None, files: int) -> Array:
     suffix = suffix_of(file)
     with located(file):
         if suffix in IMAGE_SUFFIXES:
             return read_image(existing(file))
-        if suffix == ".npy" and (stack := _stack(existing(file))) is not None:
+        text = delimited_text(file, MAX_TEXT_BYTES)
+        if text is None and (stack := _stack(file)) is not None:
             return stack
-        text = read_text(file, MAX_TEXT_BYTES) if is_text(file) else ""
-        lines = [line.strip() for line in text.split("\n")]
-        if sum(map(bool, map(_ART_LINE.fullmatch, lines))) <= sum(map(bool, map(_TABLE_LINE.search, lines))):
-            heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in blocks_of(text)]
-            return _laid_out(_pixels(read_table(file)), [height for height in heights if height], layout)
+        if not text or not _is_art(text):
+            blocks = blocks_of(text or "")
+            heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in blocks]
+            return _laid_out(_pixels(read_table(file)), list(filter(None, heights)), layout, files)
         pictures = parse_art(text)
-        is_bit_strings = len(pictures) == 1 and re.search(r"^\s*[01]{2,}\s*$", text, re.M)
-        return _laid_out(pictures[0], [], layout) if is_bit_strings else pictures
+        is_bit_strings = (
+            len(pictures) == 1 and "0" in text and re.search(r"^[ \t]*[01]{2,}[ \t]*$", text, re.M)
+        )
+        return _laid_out(pictures[0], [], layout, files) if is_bit_strings else pictures
+
+
+def _is_art(text: str) -> bool:
+    lines = [line.rstrip() for line in text.split("\n")]
+    tabular = [line for line in lines if _TABLE_LINE.search(line)]
+    # Ones with no other number among them are strokes, unless they are the even rows of a table.
+    if all(map(_STROKES.fullmatch, tabular)) and len(set(filter(_STROKES.fullmatch, lines))) > 1:
+        return True
+    return sum(bool(_ART_LINE.fullmatch(line.lstrip())) for line in lines) > len(tabular)
 
 
 def _pixels(table: Table) -> Array:
@@ -101,8 +115,8 @@ def _pixels(table: Table) -> Array:
     return (table.without_numbered_header() if table.values[0, -1] > 1 else table).values
 
 
-def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array:
-    """Return a table's patterns, given the `heights` of its blocks of rows."""
+def _laid_out(values: Array, heights: list[int], layout: Layout | None, files: int) -> Array:
+    """Return the patterns in one of so many `files`, given the `heights` of its table's blocks of rows."""
     rows, columns = values.shape
     in_blocks = len(heights) > 1 and set(heights) == {rows / len(heights)} and heights[0] > 1
     if layout is None and in_blocks:
@@ -110,10 +124,13 @@ def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array
             f"it may hold {len(heights)} pictures of {heights[0]} x {columns} or {rows} patterns; "
             'set layout to "pictures" or "rows"'
         )
-    if layout is None and rows > columns > 1:
+    if layout is None and files > 1 and rows == columns > 1:
+        layout = "pictures"
+    # As patterns, the rows would be more than so few neurons hold.
+    if layout is None and min(rows, columns) > 1 and (files * rows * min(files, 2) >= columns):
         raise InputError(
-            f"it has {rows} rows of {columns} pixels, more patterns than so few neurons hold; "
-            'set layout to "columns" if each column is a pattern, or to "rows"'
+            f"it has {rows} rows of {columns} pixels, which may be one picture or several patterns; "
+            'set layout to "columns" if each column is a pattern, to "rows" if each row is, or to "pictures"'
         )
     if layout == "pictures":
         return values.reshape(len(heights) if in_blocks else 1, -1, columns)
@@ -121,11 +138,14 @@ def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array
 
 
 def _stack(file: Path) -> Array | None:
-    """Return a .npy file's stack of pictures. Anything else in it is left to the reader of tables."""
-    try:
-        array = np.load(file, mmap_mode="r", allow_pickle=False)
-    except ValueError, EOFError:
-        return None
+    """Return a stack of pictures, saved as .npy or printed. Anything else is left to the reader of tables."""
+    array = None
+    if suffix_of(file) == ".npy":
+        path = existing(file)
+        with suppress(ValueError, EOFError):
+            array = np.load(path, mmap_mode="r", allow_pickle=False)
+    elif file.is_file() and is_text(file) and is_literal(text := read_text(file)):
+        array = literal_array(text, None, file)
     if not isinstance(array, np.ndarray) or array.ndim != 3 or not array.size:
         return None
     check_pixels(array[0].size)

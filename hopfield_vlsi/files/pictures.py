@@ -1,6 +1,6 @@
 """Pixels from text art and from images."""
 
-from itertools import groupby
+from itertools import dropwhile, groupby
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ lazy from PIL import Image
 
 from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.problems.memory import MAX_PIXELS
 
 _PIXELS = dict.fromkeys("#Xx*@+1█■", 1.0) | dict.fromkeys(".-_0Oo·□ ", 0.0) | {"?": np.nan}
@@ -16,14 +17,17 @@ Block = list[tuple[int, str]]
 
 def parse_art(text: str) -> Array:
     """Return pictures drawn in characters and parted by empty lines, shape (P, height, width)."""
-    blocks = [rows for block in blocks_of(text) if (rows := _without_caption(block))]
+    blocks = _drawn(blocks_of(text))
     if not blocks:
         raise InputError("no picture was found; draw each with # and . and leave an empty line between them")
     # Spaces are the background only where nothing else is; otherwise they just spread the pixels out.
-    spaced = not any(
-        _PIXELS.get(mark) == 0 for block in blocks for _, row in block for mark in row.replace(" ", "")
-    )
-    width = max(len(row) for block in blocks for _, row in block)
+    rows = [row for block in blocks for _, row in block]
+    spaced = not any(_PIXELS.get(mark) == 0 for row in rows if len(row) > 1 for mark in set(row) - {" "})
+    width = max(map(len, rows))
+    if spaced:
+        blocks = _with_blank_rows(text, blocks)
+    blocks = [_without_name(block, spaced) for block in blocks]
+    check_shape((len(rows), width if spaced else 1))
     blocks = [
         [(k, row.ljust(width) if spaced else "".join(row.split())) for k, row in block] for block in blocks
     ]
@@ -73,9 +77,35 @@ def blocks_of(text: str) -> list[Block]:
     return [list(block) for filled, block in groupby(lines, key=lambda line: bool(line[1])) if filled]
 
 
-def _without_caption(block: Block) -> Block:
-    """Drop the lines of words above a picture, and a name such as X or 1 that could pass for a pixel."""
-    while block and 2 * sum(mark not in _PIXELS for mark in block[0][1]) >= min(len(block[0][1]), 4):
-        block = block[1:]
-    named = len(block) > 1 and block[0][1].isalnum() and len(block[0][1]) == 1 < len(block[1][1])
-    return block[1:] if named else block
+def _drawn(blocks: list[Block]) -> list[Block]:
+    """Drop the lines of words above each picture."""
+
+    def is_caption(line: tuple[int, str]) -> bool:
+        return 2 * sum(mark not in _PIXELS for mark in line[1]) >= min(len(line[1]), 4)
+
+    return [rows for block in blocks if (rows := list(dropwhile(is_caption, block)))]
+
+
+def _with_blank_rows(text: str, blocks: list[Block]) -> list[Block]:
+    """Where every row is padded to one width, a line of that many spaces is a row too."""
+    lines = text.split("\n")
+    padded = {len(lines[at - 1]) for block in blocks for at, row in block if len(lines[at - 1]) > 1}
+    if len(padded) != 1:
+        return blocks
+    width = padded.pop()
+    blank = [at for at, line in enumerate(lines, 1) if line == " " * width]
+    if blank and "\n\n" not in text.strip("\n"):
+        raise InputError(
+            f"line {blank[0]} holds only spaces, and may be a row of pixels or part two pictures; "
+            "draw the background with dots, or empty that line"
+        )
+    rows = sorted([*(row for block in blocks for row in block), *((at, "") for at in blank)])
+    runs = groupby(enumerate(rows), key=lambda each: each[1][0] - each[0])
+    return [[row for _, row in run] for _, run in runs]
+
+
+def _without_name(block: Block, spaced: bool) -> Block:
+    """Drop a name such as X or 1 above a picture. Among spaces, the mark that it is drawn with is a pixel."""
+    (_, top), *rest = block
+    is_pixel = spaced and any(top in row for _, row in rest)
+    return rest if rest and top.isalnum() and len(top) == 1 < len(rest[0][1]) and not is_pixel else block

@@ -12,9 +12,8 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
 from hopfield_vlsi.files.pictures import parse_art
+from hopfield_vlsi.files.programs import read_lp
 from hopfield_vlsi.files.section import REQUIRED, Section
-from hopfield_vlsi.files.tables import read_table
-from hopfield_vlsi.files.text import located
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.assignment import Assignment
 from hopfield_vlsi.problems.constrained import Constrained
@@ -33,18 +32,6 @@ def read_problem(section: Section) -> Problem:
         with section.located():
             raise InputError(f"kind is missing; choose from {', '.join(_KINDS)}")
     return _KINDS[section.choice("kind", _KINDS)](section)
-
-
-def read_tableau(path: str | Path) -> tuple[Array, Array, Array]:
-    """Return c, a_ub and b_ub from a table: ``c 0`` in the first row, and ``a_ub b_ub`` below it."""
-    values = read_table(path).values
-    if min(values.shape) < 2 or values[0, -1] != 0:
-        with located(path):
-            raise InputError(
-                "give the objective's coefficients and a 0 in the first row, "
-                "then each constraint's coefficients and its upper limit"
-            )
-    return values[0, :-1], values[1:, :-1], values[1:, -1]
 
 
 def _settings(section: Section, keys: tuple[str, ...], numbers: tuple[str, ...]) -> dict[str, Any]:
@@ -67,21 +54,23 @@ def _system(section: Section, a: str, b: str, default: Any = None) -> tuple[Any,
 
 
 def _maxcut(section: Section) -> Problem:
-    settings = _settings(section, ("graph",), _ANNEALING)
+    settings = _settings(section, ("graph", "names"), _ANNEALING)
     if section.is_file("graph"):
         graph, settings["names"] = read_named_graph(section.path("graph"))
     else:
         graph = section.matrix("graph")
+    settings["names"] = section.texts("names", settings.get("names"))
     return _build(section, MaxCut, (graph,), settings)
 
 
 def _ising(section: Section) -> Problem:
-    settings = _settings(section, ("couplings", "field"), _ANNEALING)
+    settings = _settings(section, ("couplings", "field", "names"), _ANNEALING)
     if section.is_file("couplings"):
         graph, settings["names"] = read_named_graph(section.path("couplings"))
         couplings, field = couplings_and_field(graph)
     else:
         couplings, field = section.matrix("couplings"), np.zeros(())
+    settings["names"] = section.texts("names", settings.get("names"))
     if "field" in section and field.any():
         with section.located("field"):
             raise InputError("the couplings' diagonal gives a field too; keep one of the two")
@@ -90,11 +79,12 @@ def _ising(section: Section) -> Problem:
 
 def _qubo(section: Section) -> Problem:
     settings = _settings(section, ("matrix", "index", "maximize"), _ANNEALING)
+    maximize = section.flag("maximize", None)
     if section.is_file("matrix"):
-        matrix, maximize = read_qubo(section.path("matrix"), section.integer("index", None, least=1))
+        given = read_qubo(section.path("matrix"), section.integer("index", None, least=1), maximize)
     else:
-        matrix, maximize = section.matrix("matrix"), False
-    return _build(section, Qubo, (matrix, section.flag("maximize", maximize)), settings)
+        given = section.matrix("matrix"), bool(maximize)
+    return _build(section, Qubo, given, settings)
 
 
 def _constrained(section: Section) -> Problem:
@@ -141,7 +131,12 @@ def _adc(section: Section) -> Problem:
 
 
 def _lp(section: Section) -> Problem:
-    settings = _settings(section, ("c", "a_ub", "b_ub", "a_eq", "b_eq", "bounds", "maximize"), ("duration",))
+    if "file" in section:
+        settings = _settings(section, ("file", "maximize"), ("duration",))
+        direction = {"maximize": section.flag("maximize")} if "maximize" in section else {}
+        return _build(section, read_lp, (section.path("file"),), settings | direction)
+    keys = "c", "a_ub", "b_ub", "a_eq", "b_eq", "bounds", "maximize", "names", "file"
+    settings = _settings(section, keys, ("duration", "offset")) | {"names": section.texts("names", None)}
     systems = *_system(section, "a_ub", "b_ub"), *_system(section, "a_eq", "b_eq")
     bounds = section.table("bounds").values if "bounds" in section else None
     return _build(

@@ -71,6 +71,9 @@ class Section:
     def text(self, key: str, default: Any = REQUIRED) -> str:
         return self.get(key, _text, default)
 
+    def texts(self, key: str, default: Any = REQUIRED) -> tuple[str, ...]:
+        return self.get(key, lambda value: tuple(map(str, _typed(value, list, "a list of names"))), default)
+
     def choice(self, key: str, choices: Iterable[str], default: Any = REQUIRED) -> str:
         """Return one of `choices`; letter case, spaces and underscores do not matter."""
         known = {_folded(choice): choice for choice in choices}

@@ -5,7 +5,7 @@ quantities such as ``4.7k``.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,12 +15,17 @@ from scipy import sparse
 from hopfield_vlsi.core.arrays import Array, dimensions
 from hopfield_vlsi.core.weights import square
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.containers import FORMATS, Content, chosen_column, parse_container
+from hopfield_vlsi.files.containers import FORMATS, parse_container
 from hopfield_vlsi.files.delimited import parse_text
 from hopfield_vlsi.files.headings import in_si
-from hopfield_vlsi.files.limits import check_shape
+from hopfield_vlsi.files.limits import MAX_FILE_BYTES, check_shape
+from hopfield_vlsi.files.literals import is_literal, parse_literal
+from hopfield_vlsi.files.matlab import is_displayed, is_saved, parse_displayed, parse_saved
+from hopfield_vlsi.files.stored import Content, chosen_column
 from hopfield_vlsi.files.table import Labels, Table
 from hopfield_vlsi.files.text import existing, located, read_text
+
+_PRINTED = ((is_saved, parse_saved), (is_displayed, parse_displayed), (is_literal, parse_literal))
 
 
 def read_table(path: str | Path, unit: str | None = None) -> Table:
@@ -44,7 +49,7 @@ def read_table(path: str | Path, unit: str | None = None) -> Table:
     file, name = _source(path)
     with located(file):
         table = _dense(_content(file, name, unit))
-        if is_text(file) and table.values.shape[1] == 2 and (rest := _without_size_line(table)):
+        if table.values.shape[1] == 2 and (rest := _without_size_line(table)) and delimited_text(file):
             raise InputError(
                 f"the first row, {len(rest.values)} and 2, may be data or the table's size; "
                 "put a header row above it if it is data, or delete it"
@@ -129,18 +134,39 @@ def suffix_of(path: str | Path) -> str:
 
 
 def is_text(path: str | Path) -> bool:
-    return suffix_of(path) not in FORMATS
+    """Octave and the Biq Mac library give text files MATLAB's suffix."""
+    if suffix_of(path) != ".mat":
+        return suffix_of(path) not in FORMATS
+    with located(path), _source(path)[0].open("rb") as stream:
+        head = stream.read(128)
+    return b"\0" not in head and not head.startswith(b"MATLAB")
+
+
+def delimited_text(path: str | Path, most: int = MAX_FILE_BYTES) -> str | None:
+    """Return a text file's text, unless it holds printed arrays or `path` chooses a part of it."""
+    file, name = _source(path)
+    if name is not None or not is_text(file):
+        return None
+    text = read_text(file, most)
+    return None if _printed_format(text) else text
+
+
+def _printed_format(text: str) -> Callable[[str, str | None, Path], Content] | None:
+    return next((parse for opens, parse in _PRINTED if opens(text)), None)
 
 
 def _is_typed(file: Path) -> bool:
     """Whether a person may have laid the file out, with headings and numbering."""
-    return is_text(file) or suffix_of(file) in (".xlsx", ".xlsm")
+    return suffix_of(file) in (".xlsx", ".xlsm") or delimited_text(file) is not None
 
 
 def _content(file: Path, name: str | None, unit: str | None) -> Content:
     if not is_text(file):
         return parse_container(file, name, unit)
-    table = parse_text(read_text(file), unit)
+    text = read_text(file)
+    if parse := _printed_format(text):
+        return parse(text, name, file)
+    table = parse_text(text, unit)
     return table if name is None else chosen_column(table, name, file)
 
 
@@ -179,7 +205,7 @@ def _wrong_shape(table: Table, file: Path, wanted: str, by_name: bool = False) -
     unnumbered = table.without_index().without_numbered_header()
     if unnumbered.values.size < table.values.size:
         remedy = ", and delete the first row or column if it only numbers the others"
-    elif by_name and table.column_labels and table.values.shape[1] > 1 and _is_typed(file):
+    elif by_name and table.column_labels and table.values.shape[1] > 1:
         remedy = f", or choose a column as {file.name}:{table.column_labels[-1]}"
     return InputError(f"it has {dimensions(table.values.shape)} values; give {wanted}{remedy}")
 
@@ -204,7 +230,7 @@ def _as_vector(table: Table, file: Path, unit: str | None, size: int | None) -> 
 
 def _column_of_decimal_commas(file: Path, unit: str | None, size: int | None) -> Array | None:
     """Read lines like ``0,25`` as one number each, if that gives `size` of them."""
-    if size is not None and is_text(file) and "," in (text := read_text(file)):
+    if size is not None and (text := delimited_text(file)) and "," in text:
         with suppress(InputError):
             table = parse_text(text, unit, one_column=True)
             if "," not in "".join(table.column_labels or ()):
