@@ -10,7 +10,7 @@ from hopfield_vlsi.cli.problems import design_in
 from hopfield_vlsi.cli.shared import DEFAULT_OUTPUT, Engine, Output, Seed, Trials
 from hopfield_vlsi.engines.solve import solve
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
+from hopfield_vlsi.files.edges import couplings_and_field, holds_spins, read_named_graph, read_qubo
 from hopfield_vlsi.problems.ising import Ising
 from hopfield_vlsi.problems.qubo import Qubo
 from hopfield_vlsi.problems.spins import SpinProblem
@@ -21,7 +21,7 @@ def qubo(
     *,
     index: int | None = None,
     maximize: Annotated[bool | None, Parameter(negative="--minimize")] = None,
-    ising: bool = False,
+    ising: Annotated[bool | None, Parameter(negative="--binary")] = None,
     engine: Engine = "fast",
     trials: Trials = 32,
     optimum: Optimum = None,
@@ -35,19 +35,20 @@ def qubo(
     Parameters
     ----------
     file
-        A matrix, a list of entries, an OR-Library file, or a design (.toml), which may have constraints.
+        A matrix, a list of entries, a dimod, qbsolv, Biq Mac, MQLib or OR-Library file, or a design
+        (.toml), which may have constraints.
     index
         Which problem of an OR-Library file, from 1.
     maximize
-        By default OR-Library problems are maximised and all others minimised.
+        By default OR-Library problems are maximised and others minimised. Asked for where it cannot be told.
     ising
         Read couplings between -1/+1 spins, with each spin's field on the diagonal, and minimise the energy.
+        By default variables are 0/1, unless the file says that they are spins.
     """
 
     def build(index: int | None = None, maximize: bool | None = None, **annealing: Any) -> SpinProblem:
-        if not ising:
-            matrix, maximised = read_qubo(file, index)
-            return Qubo(matrix, maximised if maximize is None else maximize, **annealing)
+        if not (holds_spins(file) if ising is None else ising):
+            return Qubo(*read_qubo(file, index, maximize), **annealing)
         if index or maximize:
             raise InputError(
                 "an Ising file is one problem, to be minimised; leave out --index and --maximize"

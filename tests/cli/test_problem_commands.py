@@ -36,7 +36,7 @@ def test_maxcut_reports_the_cut_of_its_sides(command):
 
 @pytest.mark.parametrize(
     ("flag", "field", "best"),
-    [("", "objective", 5), ("--minimize", "objective", -2), ("--ising", "energy", -7)],
+    [("--maximize", "objective", 5), ("--minimize", "objective", -2), ("--ising", "energy", -7)],
 )
 def test_qubo_senses(command, tmp_path, flag, field, best):
     (tmp_path / "q.txt").write_text("2 3\n1 1 5\n1 2 -3\n2 2 -1\n")

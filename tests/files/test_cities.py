@@ -177,3 +177,12 @@ def test_a_design_takes_a_file_coordinates_or_distances(read):
         assert (problem.anneal, problem.names) == (50, ("a", "b", "c", "d"))
     with pytest.raises(InputError, match=r"\[problem\]: give either cities"):
         read(head, "d.toml")
+
+
+def test_a_name_of_two_lines(samples):
+    assert read_tsp(samples / "two_line_name.csv").names == ("North Gate", "Mill", "Ford", "Hill")
+
+
+def test_a_name_with_an_accent(command, samples):
+    result = command("tsp", samples / "accents.csv", "--engine", "ode")
+    assert (result["names"][0], result["best"]["length"]) == ("Zoëville", 4)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.io import loadmat
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.patterns import read_cues, read_patterns
@@ -94,3 +95,43 @@ def test_the_patterns_settle_a_cues_layout(tmp_path, text, shape):
 )
 def test_numbered_rows_and_columns_are_no_pixels(write, text):
     assert read_patterns(write(text)).tolist() == [[1, 0, 0, 1], [0, 1, 1, 1], [1, 1, 0, 0]]
+
+
+def test_one_square_picture_a_file(command, samples):
+    files = [samples / "picture0.mat", samples / "picture1.mat"]
+    assert np.array_equal(read_patterns(files), [loadmat(file)["p"] for file in files])
+    assert command("recall", *files, "--noise", 0)["recall_rate"] == 1
+    with pytest.raises(InputError, match="may be one picture"):
+        read_patterns(files[0])
+
+
+def test_other_pictures_in_files_of_their_own_are_asked_about(write):
+    files = [write("1,0,1,0,1,1\n0,1,1,0,0,1\n", name) for name in ("a.csv", "b.csv")]
+    with pytest.raises(InputError, match="may be one picture"):
+        read_patterns(files)
+    assert read_patterns(files, "pictures").shape == (2, 2, 6)
+    assert read_patterns(files, "rows").shape == (4, 6)
+
+
+def test_pictures_of_ones_and_spaces(samples):
+    rows = ["10101", "01010", "10101", "01010", "11001", "11001", "00110", "10011"]
+    expected = np.array([list(map(int, row)) for row in rows]).reshape(2, 4, 5)
+    np.testing.assert_array_equal(read_patterns(samples / "ones_and_spaces.txt"), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1\n111\n\n1\n1 1\n", [[[1, 0, 0], [1, 1, 1]], [[1, 0, 0], [1, 0, 1]]]),
+        ("1 1\n 1\n1 1\n", [[[1, 0, 1], [0, 1, 0], [1, 0, 1]]]),
+        ("11\n  \n11\n\n1 \n1 \n  \n", [[[1, 1], [0, 0], [1, 1]], [[1, 0], [1, 0], [0, 0]]]),
+        ("1 1 1\n", [[1, 1, 1]]),
+    ],
+)
+def test_spaces_are_pixels(tmp_path, text, expected):
+    assert read(tmp_path, text).tolist() == expected
+
+
+def test_a_line_of_spaces_that_may_be_a_row_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 2 holds only spaces"):
+        read(tmp_path, "111\n   \n1 1\n")

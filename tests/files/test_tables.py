@@ -213,3 +213,15 @@ def test_any_file_gives_numbers_or_an_input_error(write, content):
         with suppress(InputError):
             values = read(write(content))
             assert values.size and not np.isnan(values).any()
+
+
+def test_rows_past_the_size_line_are_named(samples):
+    with pytest.raises(InputError, match="line 1 announces 3 rows, but more follow in lines 5 and 6"):
+        read_matrix(samples / "size_line_then_vectors.txt")
+
+
+def test_a_quoted_cell_may_take_two_lines(write):
+    assert read_vector(write('id,"bias\n(uA)"\n"a\n""b""",1\nc,2'), "A").tolist() == [1e-6, 2e-6]
+    assert read_table(write('6" pipe,1,2\n8" pipe,3,4')).values.tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(InputError, match="line 4, column 3 is empty"):
+        read_table(write('"North\nGate",0,0\nMill,1,0\nFord,1,\nHill,0,1'))
