@@ -171,10 +171,11 @@ def _transient(root: Section, design: Design) -> Transient:
     quantities = {"stop": "s", "noise_interval": "s", "jitter": ""}
     schedules = {"gain": "", "bias": amperes, "noise": amperes}
     section.allow("initial", *quantities, *schedules)
-    changes: dict[str, Any] = {
-        key: section.quantity(key, unit) for key, unit in quantities.items() if key in section
-    }
-    changes |= {key: read_schedule(section, key, unit) for key, unit in schedules.items() if key in section}
+    removed = [key for key in (*schedules, "stop", "noise_interval") if section.entries.get(key) == "none"]
+    given = section.entries.keys() - removed
+    changes: dict[str, Any] = dict.fromkeys(removed)
+    changes |= {key: section.quantity(key, unit) for key, unit in quantities.items() if key in given}
+    changes |= {key: read_schedule(section, key, unit) for key, unit in schedules.items() if key in given}
     if "initial" in section:
         changes = {
             "initial": _per_neuron(root, section, "initial", volts, design.model.size),

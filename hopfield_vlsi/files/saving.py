@@ -1,7 +1,9 @@
 """Writing a design file that `load` reads back exactly."""
 
 from dataclasses import asdict, fields
+from functools import partial
 from hashlib import sha256
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +23,15 @@ from hopfield_vlsi.errors import UnsupportedError
 from hopfield_vlsi.files.design import CIRCUIT_VECTORS, FORMAT_VERSION, NETWORK_VECTORS
 from hopfield_vlsi.files.neuron import neuron_entries
 from hopfield_vlsi.files.output import replacing, write_text
+lazy from hopfield_vlsi.files.problem_entries import Store, problem_entries
 
-MAX_INLINE_NEURONS = 32
+MAX_INLINE_VALUES = 32 * 32
 
 
 def save(design: Designed, path: str | Path) -> Path:
-    """Write a design as TOML, with a large matrix in a file beside it. A problem is saved as its network.
+    """Write a design as TOML, with each large table in a file beside it.
+
+    A problem of the user's own class is saved as its network and transient.
 
     Returns
     -------
@@ -38,22 +43,36 @@ def save(design: Designed, path: str | Path) -> Path:
     >>> hv.load(hv.save(hv.Network([[0, 1], [1, 0]], gain=4), "latch.toml")).subject.gain
     array([4., 4.])
     """
-    design = Design.of(design)
-    model, hardware = design.model, _hardware(design.hardware)
+    design, store = Design.of(design), partial(_stored, design=Path(path))
+    transient, hardware = _transient(design.transient), _hardware(design.hardware)
+    document: dict[str, Any] = {"format_version": FORMAT_VERSION, "name": design.name}
+    if design.problem and (entries := problem_entries(design.problem, store)):
+        document["problem"] = entries
+        transient = _changes(transient, _transient(design.problem.transient))
+        hardware["topology"] = design.hardware.topology
+    else:
+        document |= _model(design, store)
+    if design.neuron:
+        document["neuron"] = neuron_entries(design.neuron)
+    return write_text(path, tomli_w.dumps(document | {"transient": transient, "hardware": hardware}))
+
+
+def _model(design: Design, store: Store) -> dict[str, Any]:
+    model = design.model
     if isinstance(model, Circuit):
         _check_parts(model, design.hardware)
         kind, keys = "circuit", CIRCUIT_VECTORS
-        entries = {"conductance": _matrix(model.conductance, Path(path)), "swing": model.swing}
+        entries = {"conductance": store(model.conductance), "swing": model.swing}
     else:
         kind, keys = "network", NETWORK_VECTORS
-        entries = {"weights": _matrix(model.weights, Path(path))}
-    entries |= {key: _vector(getattr(model, key)) for key in keys} | _activation(model)
-    document = {"format_version": FORMAT_VERSION, "name": design.name, kind: entries}
-    if design.neuron:
-        document["neuron"] = neuron_entries(design.neuron)
-    return write_text(
-        path, tomli_w.dumps(document | {"transient": _transient(design.transient), "hardware": hardware})
-    )
+        entries = {"weights": store(model.weights)}
+    return {kind: entries | {key: _vector(getattr(model, key)) for key in keys} | _activation(model)}
+
+
+def _changes(run: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Return how a run departs from its problem's own, so that the rest follows an edit of the problem."""
+    changes = {key: run.get(key, "none") for key in own | run if run.get(key) != own.get(key)}
+    return changes | ({"jitter": run["jitter"]} if "initial" in changes else {})
 
 
 def _check_parts(circuit: Circuit, hardware: Hardware) -> None:
@@ -64,16 +83,20 @@ def _check_parts(circuit: Circuit, hardware: Hardware) -> None:
         )
 
 
-def _matrix(weights: Weights, design: Path) -> Any:
-    """Return the rows, or the name of a new file. The name holds a hash, so no other matrix is replaced."""
-    matrix = as_sparse(weights)
-    if matrix.shape[0] <= MAX_INLINE_NEURONS:
-        return matrix.toarray().tolist()
-    digest = sha256(b"".join(part.tobytes() for part in (matrix.data, matrix.indices, matrix.indptr)))
-    name = f"{design.stem}-{digest.hexdigest()[:12]}.npz"
+def _stored(table: Weights, design: Path) -> Any:
+    """Return the rows, or the name of a new file. The name holds a hash, so no other table is replaced."""
+    matrix: Any = table if isinstance(table, np.ndarray) else as_sparse(table)
+    if prod(matrix.shape) <= MAX_INLINE_VALUES:
+        return (matrix.toarray() if sparse.issparse(matrix) else matrix).tolist()
+    is_dense = isinstance(matrix, np.ndarray)
+    parts = [matrix] if is_dense else [matrix.data, matrix.indices, matrix.indptr]
+    digest = sha256(b"".join(part.tobytes() for part in (np.array(matrix.shape), *parts)))
+    name = f"{design.stem}-{digest.hexdigest()[:12]}{'.npy' if matrix.ndim > 2 else '.npz'}"
     with replacing(design.with_name(name)) as scratch:
-        if isinstance(weights, np.ndarray):
-            np.savez(scratch, weights)
+        if matrix.ndim > 2:
+            np.save(scratch, matrix)
+        elif is_dense:
+            np.savez(scratch, matrix)
         else:
             sparse.save_npz(scratch, matrix, compressed=False)
     return name
