@@ -89,6 +89,7 @@ def problems(n):
         "ising": hv.Ising(np.triu(square, 1), square[0], names=names, **run),
         "qubo": hv.Qubo(square, True, **run),
         "constrained": hv.Constrained(square, square[0], square > 0, np.ones(n), True, penalty=7, **run),
+        "unconstrained": hv.Constrained(square, None, None, None),
         "assignment": hv.Assignment(square[:side, :side], True, **run),
         "memory": hv.Memory(pictures.reshape(3, -1), None, "projection", 0.2, 5, 8, 2e-7),
         "tall memory": hv.Memory(rng.integers(0, 2, (3 * n, 9)), rng.integers(0, 2, 9)),
