@@ -77,6 +77,16 @@ def test_parts_that_a_file_cannot_hold_are_not_dropped(tmp_path):
         save(Circuit(1e-5, 1e-12, wires=Wires(2.0)), tmp_path / "chip.toml")
 
 
+def test_a_chip_changed_by_hand_is_refused(tmp_path):
+    chip = hv.build(DESIGNS["dense"])
+    changed = replace(chip, nominal=replace(chip.nominal, capacitance=2 * chip.nominal.capacitance))
+    for given in changed, Design.of(changed):
+        with pytest.raises(hv.UnsupportedError, match="changed by hand"):
+            save(given, tmp_path / "chip.toml")
+    assert not list(tmp_path.iterdir())
+    assert plain(load(save(chip, tmp_path / "chip.toml"))) == plain(DESIGNS["dense"])
+
+
 def problems(n):
     """One of each kind, with no setting at its default. Their tables pass the inline limit if `n` is 40."""
     square, names = rng.normal(size=(n, n)), [f"node {k}" for k in range(n)]
