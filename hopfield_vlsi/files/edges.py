@@ -1,6 +1,7 @@
 """Graphs and QUBOs, as lists of ``i j value`` entries or as matrices."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,12 @@ from scipy import sparse
 from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.delimited import parse_text
+from hopfield_vlsi.files.doubts import ask
 from hopfield_vlsi.files.edge_columns import edge_values, with_numbered_nodes
 from hopfield_vlsi.files.limits import MAX_NODES, MAX_SIDE, at_most
 from hopfield_vlsi.files.qubo_formats import parse_coefficients
 from hopfield_vlsi.files.table import Labels
-from hopfield_vlsi.files.tables import delimited_text, read_matrix, read_table, suffix_of
+from hopfield_vlsi.files.tables import delimited_text, is_text, read_matrix, read_table, suffix_of
 from hopfield_vlsi.files.text import located
 
 _NUMBERS_ONLY = re.compile(r"[\s\"]*[-+\N{MINUS SIGN}]?\.?\d[-+\N{MINUS SIGN}\d\s.,;|\"eE]*(?:[#%].*)?")
@@ -34,6 +36,11 @@ class _Entries:
     values: Array
     lines: list[int]
     headed: bool = False
+
+    @property
+    def are_whole(self) -> bool:
+        """Whether the first two columns could number nodes."""
+        return all(k >= 0 and k.is_integer() for k in self.values[:, :2].flat)
 
     def matrix(self, size: int | None = None) -> sparse.csr_array:
         """Return the entries summed into a matrix. Nodes count from 1, or from 0 if there is a node 0."""
@@ -217,10 +224,12 @@ def read_qubo(path: str | Path, index: int | None = None, maximize: bool | None 
         if index is not None and not 1 <= index <= len(problems):
             raise InputError(f"index is {index}; give from 1 to {len(problems)}")
         if maximize is None and maximised is None:
-            raise InputError(
+            ask(
                 "a file of this form is minimised if it is Biq Mac's, and maximised if it is OR-Library's "
-                "or MQLib's; give --minimize or --maximize, or set maximize to false or true"
+                "or MQLib's; give --minimize or --maximize, or set maximize to false or true",
+                "the QUBO is maximised, as MQLib's are; if it is Biq Mac's, set maximize to false",
             )
+            maximised = True
         return problems[(index or 1) - 1], bool(maximised if maximize is None else maximize)
 
 
@@ -237,13 +246,22 @@ def _qubos(path: str | Path) -> tuple[list[Any], bool | None]:
         return problems, True if is_counted else False if suffix_of(path) == ".sparse" else None
     if listing.rows:
         entries = listing.entries(0, len(listing.rows))
-        if entries.values.shape[1] == 3 and (entries.headed or len(entries.values) > 3):
+        is_list = (
+            entries.headed or len(entries.values) > 3 or (suffix_of(path) == ".coo" and entries.are_whole)
+        )
+        if entries.values.shape[1] == 3 and is_list:
             return [entries.matrix()], False
-        if len(listing.rows) == 3 and entries.values.shape == (3, 3) and _may_be_entries(entries.values):
-            raise InputError(
-                "it may be a 3 x 3 matrix or the entries of another; "
-                "head the columns i, j and q if they are entries, or put a line with a 3 above a matrix"
-            )
+        if len(listing.rows) == 3 and entries.values.shape == (3, 3) and _may_be_entries(entries):
+            remedy = "head the columns i, j and q if they are entries, or put a line with a 3 above a matrix"
+            question = f"it may be a 3 x 3 matrix or the entries of another; {remedy}"
+            if _are_all_pairs(entries.values[:, :2]):
+                raise InputError(question)
+            ask(question, f"three lines are read as a 3 x 3 matrix; {remedy}")
+    if not text and is_text(path):
+        # A printed array may be a list too. One that is not, however large, is read as a matrix.
+        with suppress(InputError):
+            if (values := read_table(path).values).shape[1] == 3 < len(values):
+                return [_Entries(values, list(range(1, len(values) + 1))).matrix()], False
     return [read_matrix(path)], False
 
 
@@ -262,10 +280,14 @@ def _or_library(listing: _Listing) -> list[sparse.csr_array]:
     return problems
 
 
-def _may_be_entries(values: Array) -> bool:
+def _are_all_pairs(nodes: Array) -> bool:
+    return sorted((nodes - nodes.min()).tolist()) == [[0, 0], [0, 1], [1, 1]] and nodes.min() in (0, 1)
+
+
+def _may_be_entries(entries: _Entries) -> bool:
     """Whether three rows name three places in a matrix, in order or else unlike any usual Q."""
-    places = values[:, :2].tolist()
-    if len(set(map(tuple, places))) < 3 or not all(k >= 0 and k.is_integer() for row in places for k in row):
+    values, places = entries.values, entries.values[:, :2].tolist()
+    if len(set(map(tuple, places))) < 3 or not entries.are_whole:
         return False
     is_usual = np.array_equal(values, values.T) or not (
         np.tril(values, -1).any() and np.triu(values, 1).any()

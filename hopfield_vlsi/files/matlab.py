@@ -36,6 +36,7 @@ _OCTAVE_SPARSE = re.compile(
 )
 _ENTRY = re.compile(r"\((\d+), ?(\d+)\)(?: ->)?(?=\s+[-\d])")
 _INDENTED_UNDER_NAME = re.compile(rf"^ *{_NAME} =(?: {_SIZE}.*)? *\n(?: *\n)*+[ \t]++[^\s\[]", re.MULTILINE)
+_TYPED = re.compile(r"(?!NaN|Inf)[A-Za-z]|[^%#]*\d[,;fpnu\N{GREEK SMALL LETTER MU}mkKMG]")
 _SAVED = re.compile(r"\s*(?:[#%].*\n\s*)??[#%] name: .*\n[#%] type: ")
 _KEYWORD = re.compile(r"[#%] (\w+): (.*)")
 _SAVED_NUMBERS = re.compile(
@@ -48,8 +49,19 @@ _HEAD = 10_000
 def is_displayed(text: str) -> bool:
     """Whether the text opens with something that only MATLAB's or Octave's display has."""
     head = _plain(text[:_HEAD])
-    lines = (line for _, line in numbered_lines(head))
-    return bool(_INDENTED_UNDER_NAME.search(head)) or any(map(_is_display_only, lines))
+    lines = [line for _, line in numbered_lines(head)]
+    if any(map(_is_display_only, lines)):
+        return True
+    return bool(_INDENTED_UNDER_NAME.search(head)) and not _is_typed_table(lines)
+
+
+def _is_typed_table(lines: list[str]) -> bool:
+    """Whether a lone ``W =`` is the title of a table with labels, separators or quantities."""
+    headings = [k for k, line in enumerate(lines) if _HEADING.fullmatch(line)]
+    return len(headings) == 1 and any(
+        _TYPED.match(line) and not (_describes(line) or _PROMPT.fullmatch(line))
+        for line in lines[headings[0] + 1 :]
+    )
 
 
 def _is_display_only(line: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hopfield_vlsi.core.arrays import Array, dimensions
 from hopfield_vlsi.errors import InputError, unknown
+from hopfield_vlsi.files.doubts import ask
 from hopfield_vlsi.files.literals import is_literal, literal_array
 from hopfield_vlsi.files.pictures import blocks_of, check_pixels, parse_art, read_image
 from hopfield_vlsi.files.table import Table
@@ -45,7 +46,9 @@ def read_patterns(paths: Paths, layout: Layout | None = None) -> Array:
     if layout not in (None, *get_args(Layout)):
         raise unknown("layout", layout, get_args(Layout))
     files = _files(paths)
-    found = [_read(file, layout, len(files)) for file in files]
+    found = [_read(file, layout) for file in files]
+    if layout is None:
+        found = _with_pictures(files, found)
     for file, patterns in zip(files, found, strict=True):
         if patterns.shape[1:] != found[0].shape[1:]:
             raise InputError(
@@ -80,7 +83,32 @@ def _files(paths: Paths) -> list[Path]:
     return files
 
 
-def _read(file: Path, layout: Layout | None, files: int) -> Array:
+def _with_pictures(files: list[Path], found: list[Array]) -> list[Array]:
+    """Take square tables in several files for one picture each, and ask about any other that may be one."""
+    tables = {file: each.shape for file, each in zip(files, found, strict=True) if each.ndim == 2}
+    if len(files) > 1 and all(rows == columns > 1 for rows, columns in tables.values()):
+        return [each[None] if each.ndim == 2 else each for each in found]
+    for file, (rows, columns) in tables.items():
+        # As patterns, the rows would be more than so few neurons hold.
+        if rows > 1 and len(files) * rows * min(len(files), 2) >= columns:
+            with located(file):
+                ask(
+                    _which_layout(rows, columns),
+                    f"{file.name!r} is read as {rows} patterns; if it is one picture, "
+                    'set layout to "pictures", and otherwise to "rows"',
+                )
+            break
+    return found
+
+
+def _which_layout(rows: int, columns: int) -> str:
+    return (
+        f"it has {rows} rows of {columns} pixels, which may be one picture or several patterns; "
+        'set layout to "columns" if each column is a pattern, to "rows" if each row is, or to "pictures"'
+    )
+
+
+def _read(file: Path, layout: Layout | None) -> Array:
     suffix = suffix_of(file)
     with located(file):
         if suffix in IMAGE_SUFFIXES:
@@ -91,12 +119,14 @@ def _read(file: Path, layout: Layout | None, files: int) -> Array:
         if not text or not _is_art(text):
             blocks = blocks_of(text or "")
             heights = [sum(bool(_TABLE_LINE.search(row)) for _, row in block) for block in blocks]
-            return _laid_out(_pixels(read_table(file)), list(filter(None, heights)), layout, files)
+            return _laid_out(_pixels(read_table(file)), list(filter(None, heights)), layout)
         pictures = parse_art(text)
         is_bit_strings = (
-            len(pictures) == 1 and "0" in text and re.search(r"^[ \t]*[01]{2,}[ \t]*$", text, re.M)
+            len(pictures) == 1
+            and ("0" in text or pictures.all())
+            and re.search(r"^[ \t]*[01]{2,}[ \t]*$", text, re.M)
         )
-        return _laid_out(pictures[0], [], layout, files) if is_bit_strings else pictures
+        return _laid_out(pictures[0], [], layout) if is_bit_strings else pictures
 
 
 def _is_art(text: str) -> bool:
@@ -115,8 +145,8 @@ def _pixels(table: Table) -> Array:
     return (table.without_numbered_header() if table.values[0, -1] > 1 else table).values
 
 
-def _laid_out(values: Array, heights: list[int], layout: Layout | None, files: int) -> Array:
-    """Return the patterns in one of so many `files`, given the `heights` of its table's blocks of rows."""
+def _laid_out(values: Array, heights: list[int], layout: Layout | None) -> Array:
+    """Return a table's patterns, given the `heights` of its blocks of rows."""
     rows, columns = values.shape
     in_blocks = len(heights) > 1 and set(heights) == {rows / len(heights)} and heights[0] > 1
     if layout is None and in_blocks:
@@ -124,14 +154,8 @@ def _laid_out(values: Array, heights: list[int], layout: Layout | None, files: i
             f"it may hold {len(heights)} pictures of {heights[0]} x {columns} or {rows} patterns; "
             'set layout to "pictures" or "rows"'
         )
-    if layout is None and files > 1 and rows == columns > 1:
-        layout = "pictures"
-    # As patterns, the rows would be more than so few neurons hold.
-    if layout is None and min(rows, columns) > 1 and (files * rows * min(files, 2) >= columns):
-        raise InputError(
-            f"it has {rows} rows of {columns} pixels, which may be one picture or several patterns; "
-            'set layout to "columns" if each column is a pattern, to "rows" if each row is, or to "pictures"'
-        )
+    if layout is None and rows > columns > 1:
+        raise InputError(_which_layout(rows, columns))
     if layout == "pictures":
         return values.reshape(len(heights) if in_blocks else 1, -1, columns)
     return values.T if layout == "columns" or columns == 1 else values

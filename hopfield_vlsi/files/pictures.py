@@ -8,6 +8,7 @@ lazy from PIL import Image
 
 from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.doubts import ask, assumes
 from hopfield_vlsi.files.limits import check_shape
 from hopfield_vlsi.problems.memory import MAX_PIXELS
 
@@ -26,7 +27,7 @@ def parse_art(text: str) -> Array:
     width = max(map(len, rows))
     if spaced:
         blocks = _with_blank_rows(text, blocks)
-    blocks = [_without_name(block, spaced) for block in blocks]
+    blocks = _without_names(blocks, spaced)
     check_shape((len(rows), width if spaced else 1))
     blocks = [
         [(k, row.ljust(width) if spaced else "".join(row.split())) for k, row in block] for block in blocks
@@ -95,17 +96,30 @@ def _with_blank_rows(text: str, blocks: list[Block]) -> list[Block]:
     width = padded.pop()
     blank = [at for at, line in enumerate(lines, 1) if line == " " * width]
     if blank and "\n\n" not in text.strip("\n"):
-        raise InputError(
-            f"line {blank[0]} holds only spaces, and may be a row of pixels or part two pictures; "
-            "draw the background with dots, or empty that line"
+        remedy = "draw the background with dots, or empty that line"
+        ask(
+            f"line {blank[0]} holds only spaces, and may be a row of pixels or part two pictures; {remedy}",
+            f"line {blank[0]} of the pictures holds only spaces, and is not read as pixels; {remedy}",
         )
+        return blocks
     rows = sorted([*(row for block in blocks for row in block), *((at, "") for at in blank)])
     runs = groupby(enumerate(rows), key=lambda each: each[1][0] - each[0])
-    return [[row for _, row in run] for _, run in runs]
+    joined = [[row for _, row in run] for _, run in runs]
+    return joined if _are_even(joined) else blocks
 
 
-def _without_name(block: Block, spaced: bool) -> Block:
-    """Drop a name such as X or 1 above a picture. Among spaces, the mark that it is drawn with is a pixel."""
-    (_, top), *rest = block
-    is_pixel = spaced and any(top in row for _, row in rest)
-    return rest if rest and top.isalnum() and len(top) == 1 < len(rest[0][1]) and not is_pixel else block
+def _without_names(blocks: list[Block], spaced: bool) -> list[Block]:
+    """Drop a name such as X or 1 above a picture. Among spaces, the mark that draws it may be a pixel."""
+    named, drawn = [], []
+    for block in blocks:
+        (_, top), *rest = block
+        named.append(rest if rest and top.isalnum() and len(top) == 1 < len(rest[0][1]) else block)
+        drawn.append(block if spaced and any(top in row for _, row in rest) else named[-1])
+    if named == drawn or not _are_even(named):
+        return drawn
+    reading = "a lone mark above a picture is read as its name; if it is a pixel, put dots beside it"
+    return drawn if _are_even(drawn) and not assumes(reading) else named
+
+
+def _are_even(blocks: list[Block]) -> bool:
+    return len(set(map(len, blocks))) == 1

@@ -9,11 +9,14 @@ import numpy as np
 from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.core.problem import Problem
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.files.edges import couplings_and_field, read_named_graph, read_qubo
+from hopfield_vlsi.files.doubts import within_design
+from hopfield_vlsi.files.edges import couplings_and_field, read_ising, read_named_graph, read_qubo
 from hopfield_vlsi.files.patterns import Layout, read_cues, read_patterns
 from hopfield_vlsi.files.pictures import parse_art
 from hopfield_vlsi.files.programs import read_lp
+from hopfield_vlsi.files.qubo_formats import states_spins
 from hopfield_vlsi.files.section import REQUIRED, Section
+from hopfield_vlsi.files.tables import delimited_text
 from hopfield_vlsi.problems.adc import ADC
 from hopfield_vlsi.problems.assignment import Assignment
 from hopfield_vlsi.problems.constrained import Constrained
@@ -31,7 +34,8 @@ def read_problem(section: Section) -> Problem:
     if "kind" not in section:
         with section.located():
             raise InputError(f"kind is missing; choose from {', '.join(_KINDS)}")
-    return _KINDS[section.choice("kind", _KINDS)](section)
+    with within_design(section.file):
+        return _KINDS[section.choice("kind", _KINDS)](section)
 
 
 def _settings(section: Section, keys: tuple[str, ...], numbers: tuple[str, ...]) -> dict[str, Any]:
@@ -80,11 +84,12 @@ def _ising(section: Section) -> Problem:
 def _qubo(section: Section) -> Problem:
     settings = _settings(section, ("matrix", "index", "maximize"), _ANNEALING)
     maximize = section.flag("maximize", None)
-    if section.is_file("matrix"):
-        given = read_qubo(section.path("matrix"), section.integer("index", None, least=1), maximize)
-    else:
-        given = section.matrix("matrix"), bool(maximize)
-    return _build(section, Qubo, given, settings)
+    if not section.is_file("matrix"):
+        return _build(section, Qubo, (section.matrix("matrix"), bool(maximize)), settings)
+    path, index = section.path("matrix"), section.integer("index", None, least=1)
+    if not maximize and index in (None, 1) and states_spins(delimited_text(path) or ""):
+        return _build(section, Ising, read_ising(path), settings)
+    return _build(section, Qubo, read_qubo(path, index, maximize), settings)
 
 
 def _constrained(section: Section) -> Problem:
@@ -110,6 +115,9 @@ def _memory(section: Section) -> Problem:
         if "cue" in section
         else None
     )
+    if layout is None and cue is not None and cue.size % patterns[0].size:
+        # A cue as long as one row shows that square tables are not pictures.
+        patterns = _pictures(section, "patterns", lambda paths: read_patterns(paths, "rows"))
     given = patterns, cue, section.choice("rule", RULES, "hebb")
     return _build(section, Memory, given, settings | {"seed": section.integer("seed", 0)})
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.files.doubts import assumes
 from hopfield_vlsi.files.limits import MAX_NODES
 from hopfield_vlsi.files.stored import sparse_entries
 from hopfield_vlsi.files.text import numbered_lines
@@ -15,6 +16,10 @@ _VARTYPE = re.compile(r"#.*?vartype ?[:=] ?(?:Vartype\.)?(\w*)", re.IGNORECASE)
 _PROGRAM = re.compile(r"^[ \t]*p[ \t]+qubo\b", re.IGNORECASE | re.MULTILINE)
 _COUNTS = re.compile(r"p\s+qubo\s+\S+\s+([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
 _HEAD = 10_000
+_PLAIN_LIST = (
+    "a .coo file with no header is read as any other list, which counts from 1 unless it has a 0; "
+    "to read it as dimod does, begin it with # vartype=BINARY or # vartype=SPIN"
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,14 @@ def parse_coefficients(text: str, suffix: str) -> Coefficients | None:
     """Return what a COO or qbsolv file holds, or None for any other."""
     if program := _PROGRAM.search(text):
         return _qbsolv(text, text.count("\n", 0, program.start()) + 1)
-    return _coo(text) if suffix == ".coo" or _VARTYPE.search(text[:_HEAD]) else None
+    if _VARTYPE.search(text[:_HEAD]):
+        return _coo(text)
+    return _coo(text) if suffix == ".coo" and not assumes(_PLAIN_LIST) else None
+
+
+def states_spins(text: str) -> bool:
+    """Whether a file's header says that its variables are -1/+1."""
+    return bool((stated := _VARTYPE.search(text[:_HEAD])) and stated[1].upper() == "SPIN")
 
 
 def _coo(text: str) -> Coefficients:

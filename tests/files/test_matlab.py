@@ -82,6 +82,11 @@ def test_several_variables_need_a_choice_and_complex_ones_are_refused(samples, f
         read_matrix(f"{samples / file}:Z")
 
 
+@pytest.mark.parametrize("rows", [" 0 2k\n 3k 0", " a b\n 0 2000\n 3000 0", " 0, 2000\n 3000, 0"])
+def test_a_typed_table_may_have_a_title_like_a_displays(write, rows):
+    assert read_matrix(write(f"G =\n{rows}\n"), "").tolist() == [[0, 2000], [3000, 0]]
+
+
 def test_a_mat_file_may_be_text(samples, write):
     path = write((samples / "octave_saved.txt").read_text(), "net.mat")
     assert np.array_equal(read_matrix(f"{path}:W"), W)

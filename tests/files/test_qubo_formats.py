@@ -61,7 +61,7 @@ def test_one_problem_under_a_size_line_needs_its_direction(command, samples, wri
     design = '[problem]\nkind = "qubo"\nmatrix = "q.txt"\n'
     assert load(write(design + "maximize = false", "q.toml")).problem.least_cost == -6
     with pytest.raises(InputError, match="set maximize"):
-        load(write(design, "q.toml"))
+        read_qubo(path)
 
 
 def test_coo_with_no_header_needs_its_kind_of_variable(command, samples, write):
