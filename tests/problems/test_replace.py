@@ -45,7 +45,7 @@ CASES = {  # the arguments that must be given, and another value for every argum
     hv.LinearProgram: (
         {"c": [1, 2], "a_ub": [[1, 1]], "b_ub": [4], "a_eq": [[1, -1]], "b_eq": [1], "duration": 100},
         {"c": [2, 1], "a_ub": [[1, 2]], "b_ub": [5], "a_eq": [[1, -2]], "b_eq": [0], "bounds": (0, 3)}
-        | {"maximize": True, "duration": 200, "tau": 1e-3},
+        | {"maximize": True, "offset": 5, "names": ["x", "y"], "duration": 200, "tau": 1e-3},
     ),
     Retuned: (
         {"original": hv.ADC(2), "tuned": hv.ADC(2, tau=1e-3).network},
