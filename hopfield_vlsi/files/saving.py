@@ -32,7 +32,7 @@ def save(design: Designed, path: str | Path) -> Path:
     """Write a design as TOML, with each large table in a file beside it.
 
     A problem of the user's own class is saved as its network and transient. A `Chip` whose parts were
-    changed by hand is refused.
+    changed by hand or sampled is refused.
 
     Returns
     -------
@@ -47,8 +47,8 @@ def save(design: Designed, path: str | Path) -> Path:
     design, store = Design.of(design), partial(_stored, design=Path(path))
     if design.parts:
         raise UnsupportedError(
-            "this chip's parts were changed by hand, and a design file would be built again without the "
-            "change; write the chip as a netlist, or save its design with save(chip.design, path)"
+            "this chip's parts were changed by hand or sampled, and a design file holds no parts; "
+            "write the chip as a netlist, or save its design with save(chip.design, path)"
         )
     transient, hardware = _transient(design.transient), _hardware(design.hardware)
     document: dict[str, Any] = {"format_version": FORMAT_VERSION, "name": design.name}

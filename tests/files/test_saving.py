@@ -80,7 +80,8 @@ def test_parts_that_a_file_cannot_hold_are_not_dropped(tmp_path):
 def test_a_chip_changed_by_hand_is_refused(tmp_path):
     chip = hv.build(DESIGNS["dense"])
     changed = replace(chip, nominal=replace(chip.nominal, capacitance=2 * chip.nominal.capacitance))
-    for given in changed, Design.of(changed):
+    sampled = hv.build(replace(DESIGNS["dense"], hardware=Hardware(resistor_sigma=0.01))).sample(0, 3)
+    for given in changed, Design.of(changed), sampled:
         with pytest.raises(hv.UnsupportedError, match="changed by hand"):
             save(given, tmp_path / "chip.toml")
     assert not list(tmp_path.iterdir())
