@@ -36,6 +36,6 @@ class Synapse:
         """The SPICE definition of `kind`, with two pins and the ohms ``r``. A resistor needs none."""
         return ""
 
-    def name(self, row: int, column: int) -> str:
+    def name(self, row: int | str, column: int | str) -> str:
         """Return the netlist's name for the synapse from neuron `column` into neuron `row`."""
         return f"{'XR' if self.subcircuit else 'R'}{row}_{column}"

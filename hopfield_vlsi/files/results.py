@@ -87,6 +87,8 @@ def save_parts(path: str | Path, parts: Iterable[Part]) -> None:
     """
 
     def row(part: Part) -> list[Any]:
+        if ohms := part.cell_ohms:
+            return [part.name, part.value, " ".join(part.nodes), rounded(ohms), "Ohm", ""]
         value = "PWL" if str(part.value).startswith("PWL") else part.value
         value = value if isinstance(value, str) else rounded(value)
         settings = " ".join(f"{name}={rounded(number)!r}" for name, number in part.parameters)

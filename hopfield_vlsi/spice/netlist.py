@@ -206,7 +206,10 @@ class Netlist(Result):
         synapses, wires = lines(parts.synapses(self.circuit)), _plain(parts.wires(self.circuit))
         return sections(
             titled("Neurons", pyspice.part_lines(self._neurons())),
-            titled("Synapses: R<i>_<j> runs from neuron j into neuron i", synapses),
+            titled(
+                f"Synapses: {self.circuit.synapse.name('<i>', '<j>')} runs from neuron j into neuron i",
+                synapses,
+            ),
             titled("Crossbar wires", wires),
         )
 

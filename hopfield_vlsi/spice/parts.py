@@ -23,6 +23,11 @@ class Part(NamedTuple):
     value: float | str
     parameters: tuple[tuple[str, float], ...] = ()
 
+    @property
+    def cell_ohms(self) -> float | None:
+        """The resistance at 0 V, if this is a synapse that is a subcircuit."""
+        return dict(self.parameters).get("r") if self.name.startswith("XR") else None
+
 
 def rounded(value: float) -> float:
     return float(f"{value:.{DIGITS}g}")

@@ -43,7 +43,7 @@ def schematic_section(
     neuron = blamed[0] if blamed else int(np.diff(circuit.conductance.indptr).argmax())
     whole = circuit.size <= _WHOLE_CIRCUIT
     rows = range(circuit.size) if whole else [neuron]
-    red = [*named, *(f"R{i}_{j}" for _, i, j in suspects if j is not None)]
+    red = [*named, *(circuit.synapse.name(i, j) for _, i, j in suspects if i is not None and j is not None)]
     sentences = [
         f"The whole circuit, {origin}." if whole else f"Neuron {neuron} of {circuit.size:,}, {origin}.",
         "Each column is the output of the same name; vn is the inverse of v.",
@@ -75,7 +75,7 @@ def schematic(
         sheet.terminal((k * _COLUMN, _RISE + 0.7), net, "top")
     for place, i in enumerate(rows):
         y, x = -place * pitch, len(nets) * _COLUMN
-        taps = [(nets.index(p.nodes[0]) * _COLUMN, p) for p in synapses if p.name.startswith(f"R{i}_")]
+        taps = [(nets.index(p.nodes[0]) * _COLUMN, p) for p in synapses if f"R{i}_" in p.name]
         sheet.row(taps, x, y)
         if (count := circuit.conductance[[i]].nnz) > len(taps):
             sheet.text((_JOG, y - 0.6), f"{len(taps)} of its {count:,} synapses")
@@ -89,7 +89,7 @@ def _chosen_synapses(circuit: Circuit, rows: Sequence[int], suspects: Sequence[s
     chosen = sparse.lil_array(circuit.conductance.shape)
     for i in rows:
         row = circuit.conductance[[i]]
-        blamed = [f"R{i}_{j}" in suspects for j in row.indices]
+        blamed = [circuit.synapse.name(i, j) in suspects for j in row.indices]
         first = np.lexsort((-np.abs(row.data), np.logical_not(blamed)))[:MOST_SYNAPSES]
         chosen[i, row.indices[first]] = row.data[first]
     return chosen.tocsr()
@@ -172,9 +172,11 @@ class _Sheet:
         self.ground(ends[1])
 
     def part(self, part: Part, start: Point, end: Point, label: Point, gap: str = "\n") -> None:
-        symbol, unit = _SYMBOLS[part.name[0]]
+        symbol, unit = (symbols.Memristor, "Ω") if part.cell_ohms else _SYMBOLS[part.name[0]]
         self.drawing.add(symbol().endpoints(start, end).color(self.colour(part)))
-        self.text(label, f"{part.name}{gap}{si(float(part.value), unit)}", self.colour(part))
+        self.text(
+            label, f"{part.name}{gap}{si(part.cell_ohms or float(part.value), unit)}", self.colour(part)
+        )
 
     def colour(self, part: Part) -> str:
         return VERDICT_COLOURS["fail"] if part.name in self.suspects else "black"

@@ -13,6 +13,7 @@ from benchmarks.designs import dense, memory
 from hopfield_vlsi.cli.app import run
 from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.ode.system import dense_jacobian
+from hopfield_vlsi.spice.schematic import schematic
 
 pytestmark = pytest.mark.ngspice
 each_topology = pytest.mark.parametrize("topology", ["passive", "virtual-ground"])
@@ -99,3 +100,10 @@ def test_the_fast_engine_hands_over_and_says_so(tmp_path, capsys, caplog):
 def test_a_cell_that_the_swing_would_short_is_refused():
     with pytest.raises(hv.UnsupportedError, match=r"lower swing to 0\.1 V"):
         hv.netlist(cells(dense(2), memristor_v0=0.01))
+
+
+def test_the_schematic_and_the_parts_list_show_the_cells(tmp_path):
+    deck = hv.netlist(cells(hv.Design(hv.Network([[0, 1], [-0.5, 0]]))))
+    hv.save_parts(tmp_path / "parts.csv", deck.parts())
+    assert "XR1_0,memristor,vn0 u1,200000.0,Ohm," in (tmp_path / "parts.csv").read_text()
+    assert b"XR1_0" in schematic(deck.circuit, [1]).get_imagedata("svg")
