@@ -15,6 +15,7 @@ LEFT_OUT = {
     *(".step", ".mc", ".wcase", ".distribution", ".four", ".fourier", ".fft", ".meas", ".measure"),
     *(".print", ".plot", ".probe", ".save", ".watch", ".width", ".biaschk", ".csparam", ".autoconverge"),
     *(".title", ".end", ".endc", ".backanno", ".prot", ".protect", ".unprot", ".unprotect"),
+    *(".probe64", ".probe/csdf", ".probe64/csdf", ".external", ".wave", ".savebias"),
 }
 """Analyses, outputs and editors' marks, which say nothing of the circuit."""
 LETTERS = "abcdefghijklmopqrstuvwxyz"

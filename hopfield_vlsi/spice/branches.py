@@ -39,6 +39,14 @@ class Branch(NamedTuple):
     def side_by_side(self) -> tuple[Branch, ...]:
         return (self,) if self.element or self.series else self.members
 
+    def stresses(self, volts: float, share: float = 1.0) -> Iterator[tuple[Element, float, float]]:
+        """Yield each part with the volts across it, and its share of the power, for `volts` on the whole."""
+        if self.element:
+            yield self.element, volts, share
+        for member in self.members:
+            ratio = (member.admittance / (self.admittance or 1e-300)) ** (-1 if self.series else 1)
+            yield from member.stresses(volts * ratio if self.series else volts, share * ratio)
+
     def remedies(self, wanted: float) -> Iterator[tuple[Branch, float]]:
         """Yield each part with the admittance at which it alone would bring the whole to `wanted`."""
         if self.element:

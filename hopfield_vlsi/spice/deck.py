@@ -110,13 +110,27 @@ class Deck:
     def makers(self, flat_name: str) -> Iterator[tuple[Deck | None, str]]:
         """Yield the scope and name of the statement at each level of a flat name, such as ``r.x1.r7``."""
         scope: Deck | None = self
-        for name in flat_name.split(".")[1:] or [flat_name]:
-            yield scope, name
-            scope = scope and scope._instances.get(name)
+        for name in [flat_name] if flat_name in self._called else flat_name.split(".")[1:] or [flat_name]:
+            # ngspice makes helpers for a part with a formula, such as br1 for R1.
+            helper = scope and name not in scope._called and name[1:] in scope._called
+            yield scope, name[1:] if helper else name
+            scope = scope and scope._called.get(name)
 
     @cached_property
-    def _instances(self) -> dict[str, Subcircuit | None]:
-        return {part.name: self.called(part) for part in self.parts() if part.text[0] in "xX"}
+    def _called(self) -> dict[str, Subcircuit | None]:
+        """Each part by name, with the subcircuit that it calls, if any."""
+        return {part.name: self.called(part) if part.text[0] in "xX" else None for part in self.parts()}
+
+    def without(self, unwanted: Iterable[str], wanted: Iterable[str]) -> Deck | None:
+        """Drop the statements that make the `unwanted` flat parts; None if one makes a `wanted` part too."""
+        needed = {maker for name in wanted for maker in self.makers(name)}
+        dropped = {
+            next((each for each in self.makers(name) if each not in needed), None) for name in unwanted
+        }
+        statements = [((scope, statement.name), statement) for scope, statement in self.walk()]
+        if not dropped <= {maker for maker, _ in statements}:
+            return None
+        return Deck((each for maker, each in statements if maker not in dropped), self.removed, self.uic)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Deck:
         """Return a copy with each statement rewritten in its place, or dropped if it becomes empty.

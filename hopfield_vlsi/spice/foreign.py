@@ -11,7 +11,7 @@ from pathlib import Path
 from hopfield_vlsi.core.encoding import decode
 from hopfield_vlsi.core.paths import is_present
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.spice import allowed
+from hopfield_vlsi.spice import allowed, includes
 from hopfield_vlsi.spice.deck import Deck, Statement, check
 from hopfield_vlsi.spice.references import check_references
 
@@ -21,12 +21,15 @@ MAX_DEPTH = 50
 _INCLUDES = (".inc", ".lib")
 _OPTION = re.compile(rf"([^\s=,]+)(?:\s*=\s*({allowed.EXPRESSION}|[^\s,]*))?")
 _QUANTITY = re.compile(f"{allowed.NUMBER}|{allowed.EXPRESSION}")
-# LTspice names its own library in every netlist that has a semiconductor.
-_LTSPICE_LIBRARY = re.compile(r"standard\.(dio|bjt|mos|jft)", re.IGNORECASE)
+_BLOCKS = {".control": ".endc", ".aliases": ".endaliases"}
+# KiCad writes a symbol that has no model as its reference alone. These kinds pass no current.
+_NO_MODEL = re.compile(r"(\S+)\s+__\1", re.IGNORECASE)
+_MECHANICAL = re.compile(r"(tp|j|p|cn|con|h|mh|mk|fid|logo|g)\d+", re.IGNORECASE)
+_NO_SYMBOL = re.compile(r"\*\s++(\S++)\s++-\s++(\S++)\s++IS MISSING !")
+_SECTION_END = re.compile(r"^[ \t]*+\.endl", re.IGNORECASE | re.MULTILINE)
 # PSpice's nodes $N_0001 and $G_VDD start no comment, and neither does anything within a path.
-_COMMENT = re.compile(r";.*|//.*|[\s,]\$(?![ngd]_|\d).*", re.IGNORECASE)
+_COMMENT = re.compile(r";.*|//.*|[\s,]\$(?![ngd]_|\d).*|\s\*\*floating.*", re.IGNORECASE)
 _COMMENT_AFTER_PATH = re.compile(r";.*|\s//.*|\s\$(\s.*|$)")
-_ARGUMENT = re.compile(r'"([^"]*)"|\'([^\']*)\'|(\S+)')
 # Control characters, and all that Python takes for a space or a line end where ngspice does not.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]"
@@ -62,22 +65,27 @@ class _Reader:
             raise InputError(f"cannot read {str(error.filename)[:200]}: {error.strerror}") from None
         return Deck(map(check, self.kept), self.removed, self.uic)
 
-    def _include(self, path: Path, section: str | None, titled: bool = False) -> None:
+    def _include(
+        self, path: Path, section: str | None, titled: bool = False, by: Statement | None = None
+    ) -> None:
         here = (Path(os.path.realpath(path)), section and section.lower())
         if here in self.parents:
             raise InputError("include cycle: " + " -> ".join(file.name for file, _ in (*self.parents, here)))
         if len(self.parents) > MAX_DEPTH:
             raise InputError(f"{path}: includes are nested more than {MAX_DEPTH} deep; flatten some")
-        statements = self._without_control(_statements(decode(self._content(path), path), path, titled))
+        text = decode(self._content(path, by), path)
+        statements = self._without_blocks(_statements(text, path, titled))
         self.parents.append(here)
-        for statement in _in_section(statements, section, path):
+        for statement in _in_section(statements, section, path, bool(_SECTION_END.search(text))):
             kind = statement.kind
             if kind == ".end" and titled:
                 break
             if kind.startswith(_INCLUDES):
-                file, inner = _target(path.parent, statement.text)
-                if not _LTSPICE_LIBRARY.fullmatch(file.name) or is_present(file):
-                    self._include(file, inner)
+                file, inner = includes.target(path.parent, statement)
+                if (known := includes.built_in(file)) is None or is_present(file):
+                    self._include(file, inner, by=statement)
+                else:
+                    self.kept += (statement._replace(text=line) for line in known)
             else:
                 self._keep(kind, statement)
         self.parents.pop()
@@ -91,13 +99,19 @@ class _Reader:
         elif kind in allowed.LEFT_OUT:
             self.removed |= {kind} - {".end", ".title"}
             self.uic |= kind == ".tran" and "uic" in statement.text.lower().split()
+        elif "__" in statement.text and (symbol := _NO_MODEL.fullmatch(statement.text)):
+            if not _MECHANICAL.fullmatch(symbol[1]):
+                raise statement.refusal(
+                    f"{symbol[1][:40]} has no simulation model; give it one, or exclude it from simulation"
+                )
+            self.removed.add("connectors and test points that have no model")
         else:
             self.kept.append(statement)
 
-    def _content(self, path: Path) -> bytes:
+    def _content(self, path: Path, by: Statement | None) -> bytes:
         if not path.is_file():
             cause = "not a regular file" if is_present(path) else "no such file"
-            includer = f"; {self.parents[-1][0].name} includes it" if self.parents else ""
+            includer = f"; {self.parents[-1][0].name} includes it on line {by.line}" if by else ""
             raise InputError(f"{path}: {cause}{includer}")
         self.files += 1
         self.bytes += path.stat().st_size
@@ -107,14 +121,14 @@ class _Reader:
             )
         return path.read_bytes()
 
-    def _without_control(self, statements: Iterator[Statement]) -> Iterator[Statement]:
+    def _without_blocks(self, statements: Iterator[Statement]) -> Iterator[Statement]:
         for statement in statements:
-            if statement.text[:8].lower() != ".control":
+            if (end := _BLOCKS.get(start := statement.text[:8].lower())) is None:
                 yield statement
                 continue
-            self.removed.add(".control")
-            if not any(inner.text[:5].lower() == ".endc" for inner in statements):
-                raise statement.refusal(".control has no .endc")
+            self.removed.add(start)
+            if not any(inner.text.lower().startswith(end) for inner in statements):
+                raise statement.refusal(f"{start} has no {end}")
 
 
 def _statements(text: str, path: Path, titled: bool) -> Iterator[Statement]:
@@ -124,6 +138,9 @@ def _statements(text: str, path: Path, titled: bool) -> Iterator[Statement]:
         line = raw.strip()
         if not line or (titled and number == 1 and _is_title(line)):
             continue
+        if symbol := _NO_SYMBOL.match(line):
+            reason = f"xschem found no symbol {symbol[2][:40]} for {symbol[1][:40]}, and left the part out"
+            raise Statement(line, path, number).refusal(f"{reason}; mend its library path, and export again")
         line = "+" * runs_on + line
         runs_on = line.endswith("\\\\") and line[0] not in "*$#;"
         comment = _COMMENT_AFTER_PATH if line[:4].lower() in _INCLUDES else _COMMENT
@@ -156,26 +173,17 @@ def _circuit_options(statement: Statement) -> Iterator[str]:
             raise statement.refusal(f"the option {name[:40]!r} is not allowed to hold text; remove it")
 
 
-def _target(folder: Path, line: str) -> tuple[Path, str | None]:
-    """Return the file and section that an include names. Schematic editors leave spaces in paths unquoted."""
-    words = _arguments(line.replace("\\", "/")) or [""]
-    sectioned = line[:4].lower() == ".lib" and len(words) > 1 and not Path(words[-1]).suffix
-    name = os.path.expanduser(" ".join(words[:-1] if sectioned else words))  # noqa: PTH111 (never raises)
-    return folder / name, words[-1] if sectioned else None
-
-
-def _arguments(line: str) -> list[str]:
-    return ["".join(groups) for groups in _ARGUMENT.findall(line)[1:]]
-
-
-def _in_section(statements: Iterator[Statement], wanted: str | None, path: Path) -> Iterator[Statement]:
+def _in_section(
+    statements: Iterator[Statement], wanted: str | None, path: Path, sectioned: bool
+) -> Iterator[Statement]:
     """Yield the statements of one ``.lib`` section, or those outside every section."""
     current, seen = None, []
     for statement in statements:
         line = statement.text
-        arguments = _arguments(line) if line[:4].lower() == ".lib" else []
+        arguments = includes.arguments(line) if line[:4].lower() == ".lib" else []
         # With one argument it opens a section, unless that is a file, as LTspice and PSpice write it.
-        if len(arguments) == 1 and not Path(arguments[0]).suffix:
+        dotted = sectioned and current is None and arguments and not is_present(path.parent / arguments[0])
+        if len(arguments) == 1 and (dotted or not Path(arguments[0]).suffix):
             current = arguments[0].lower()
             seen.append(current)
         elif line[:5].lower() == ".endl":

@@ -31,7 +31,7 @@ class Plot:
 
     def available(self, names: Sequence[str]) -> Array:
         """Like `vectors`, with NaN for each one that is not there."""
-        columns = np.array([self.columns.get(name.lower(), -1) for name in names])
+        columns = np.array([self.columns.get(name.lower(), -1) for name in names], int)
         return np.where(columns < 0, np.nan, self.data[:, columns])
 
     def vectors(self, names: Iterable[str]) -> Array:

@@ -10,12 +10,17 @@ from hopfield_vlsi.spice.deck import MAX_NESTING, Deck, Statement, Subcircuit
 MAX_PARTS = 20_000_000
 _NEEDS_MODEL = "dqmjzsw"
 _NAME = re.compile(r"[^\s=(){}',]+")
-_ASSIGNED = re.compile(r"(\w+)\s*=")
+_ASSIGNED = re.compile(r"\b(\w++)\s*+=(?!=)")
 _ALWAYS_NEEDED = (".options", ".global", ".if", ".elseif", ".else", ".endif")
 
 
 def model_names(lines: Iterable[str]) -> set[str]:
     return {name for line in lines if line[:6].lower() == ".model" for name in _defined(Statement(line))}
+
+
+def assigned(text: str) -> list[str]:
+    """The names, in lower case, that a statement gives values."""
+    return _ASSIGNED.findall(text.lower())
 
 
 def check_references(deck: Deck, title: str) -> None:
@@ -84,7 +89,7 @@ def _defined(item: Statement | Subcircuit) -> list[str]:
     if isinstance(item, Subcircuit):
         return [item.name.lower()]
     if item.kind in (".param", ".params"):
-        return _ASSIGNED.findall(item.text.lower())
+        return assigned(item.text)
     if item.kind in (".model", ".func") and (found := _NAME.search(item.text, len(item.kind))):
         return [found[0].lower(), re.sub(r"\.\d+$", "", found[0].lower())]
     return []

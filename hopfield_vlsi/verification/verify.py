@@ -1,7 +1,7 @@
 """The main job: ngspice against the ODE from the parts, and from the weights."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -14,7 +14,9 @@ from hopfield_vlsi.engines.run import Run
 from hopfield_vlsi.errors import InputError, SimulatorError, UnsupportedError, unknown
 from hopfield_vlsi.spice import process, runner
 from hopfield_vlsi.spice.blocks import can_open
+from hopfield_vlsi.spice.complaints import blamed_on
 from hopfield_vlsi.spice.deck import Deck
+from hopfield_vlsi.spice.dialects import translated
 from hopfield_vlsi.spice.foreign import read_deck
 from hopfield_vlsi.spice.netlist import RELTOL, Netlist
 from hopfield_vlsi.verification.evidence import Experiment, Method
@@ -74,7 +76,7 @@ def verify(
         raise InputError("a verdict is strict or model-only, not both; leave one out")
     demand: Demand = "strict" if strict else "model" if model_only else "chip"
     run = Run.of(design, seed, chip)
-    edited = None if netlist is None else read_deck(netlist)
+    edited = None if netlist is None else translated(read_deck(netlist))
     method = _method(run, edited, method)
     process.executable()
     signoff, notes = SignOff(run), list(run.chip.notes)
@@ -111,7 +113,8 @@ def verify(
         )
 
     large = intent and method == "closed-loop" and run.chip.circuit.conductance.nnz >= KLU_SYNAPSES
-    return _best_run(compare, run.netlist, try_klu=bool(large) and process.has_klu())
+    with blamed_on(edited) if edited else nullcontext():
+        return _best_run(compare, run.netlist, try_klu=bool(large) and process.has_klu())
 
 
 def _best_run(compare: Callable[[Netlist], Verification], netlist: Netlist, try_klu: bool) -> Verification:

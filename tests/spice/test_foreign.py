@@ -96,6 +96,9 @@ def test_library_sections_and_paths(write):
         ),
         (".subckt s a\nX1 a s\n.ends\nX1 a s", "contains itself"),
         (".subckt s a\nR1 a 0 1", "line 2: the subcircuit s has no .ends"),
+        ("R1 a 0 1\nU1 __U1", "line 3: U1 has no simulation model"),
+        ("R1 a 0 1\n*  x1 -  amp  IS MISSING !!!!", "line 3: xschem found no symbol amp for x1"),
+        (".lib $NO_SUCH_PDK/a.lib tt", "line 2: the path holds the variable NO_SUCH_PDK, which is not set"),
         ("R1 a 0 1\n.ends", "no .subckt before it"),
     ],
 )
@@ -123,6 +126,22 @@ def test_a_file_that_may_not_be_read_is_not_called_missing(
     finally:
         os.seteuid(user)
         file.parent.chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    "include",
+    [
+        *(f".lib {root}/s.lib tt_1.8v" for root in ("$PDK", "${PDK}", "$::PDK", "$::env(PDK)", "%PDK%")),
+        ".lib pdk\\S.LIB tt_1.8v",
+        '.inc "C:\\Users\\Some One\\Part.sub"',
+        ".lib /home/someone/part.sub",
+    ],
+)
+def test_paths_as_other_tools_and_machines_write_them(write, monkeypatch, include):
+    library = write(".lib tt\nR2 a 0 9\n.endl\n.lib tt_1.8v\nR2 a 0 2\n.endl\n", "pdk/s.lib")
+    write("R2 a 0 2", "part.sub")
+    monkeypatch.setenv("PDK", str(library.parent))
+    assert read_deck(write(f"t\n{include}\n")).lines == ["R2 a 0 2"]
 
 
 def test_pspice_nodes_and_paths_start_no_comment(write):
