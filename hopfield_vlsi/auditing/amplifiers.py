@@ -92,7 +92,7 @@ class AmplifierCheck:
         shape = _Error(curve.misfit, allowed, f"is {curve.misfit:.1%} of its swing from the {law} law")
         # An exact copy of another law is a mistake, however close the two are.
         other = curve.misfit > self.tolerances.curve / 3 and best_fit(*self.found.survey.transfer(output))
-        if other and other.misfit < EXACT:
+        if other and other.misfit < EXACT and other.shape.law.name != law:
             shape = _Error(np.inf, 0.0, f"follows the {other.shape.law.name} law, not {law}")
         shifted = f"has an input offset of {si(curve.offset, 'V')} for {si(offset, 'V')}"
         raised = f"has {si(curve.level, 'V')} added to its output"

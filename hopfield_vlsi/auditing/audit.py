@@ -10,6 +10,7 @@ import numpy as np
 from hopfield_vlsi.auditing.comparison import Comparison, Convention
 from hopfield_vlsi.auditing.curves import EXACT
 from hopfield_vlsi.auditing.extraction import Extraction, extract_like
+from hopfield_vlsi.auditing.intake import Intake
 from hopfield_vlsi.auditing.nodes import Nodes
 from hopfield_vlsi.auditing.result import Audit
 from hopfield_vlsi.auditing.tolerances import Tolerances
@@ -19,7 +20,9 @@ from hopfield_vlsi.core.design import Design, Designed
 from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.core.workers import takes_timeout
 from hopfield_vlsi.engines.run import Run
+from hopfield_vlsi.files.text import located
 from hopfield_vlsi.hardware.scales import Scales
+from hopfield_vlsi.spice.complaints import blamed_on
 
 _DYNAMIC_EFFECTS = ("amplifier_bandwidth", "slew_rate", "inverter_delay")
 
@@ -68,12 +71,14 @@ def audit(
     run, tolerances = Run.of(design, seed, chip), tolerances or Tolerances()
     build = run.chip
     nominal = _at_rest(build.nominal, build.transient)
-    found = extract_like(nominal, Path(netlist), nodes, tolerances, build.transient.noise is not None)
+    noisy = build.transient.noise is not None
+    found = extract_like(nominal, Path(netlist), nodes, tolerances, noisy, Intake.of(build))
     circuits = [nominal]
     if run.chip.circuit is not build.nominal:
         circuits.append(_at_rest(run.chip.circuit, build.transient))
     measured = None if build.amplifier.exact else build
-    free_scale = not measured and not isinstance(run.design.model, Circuit)
+    # A real neuron's curve is in volts, and so is a memristor's.
+    free_scale = not measured and nominal.synapse.linear and not isinstance(run.design.model, Circuit)
     candidates = product(circuits, _conventions(found, nominal))
     best = _closest(
         Comparison(found, circuit, free_scale, convention, tolerances, measured)
@@ -88,7 +93,8 @@ def audit(
     notes = [*found.notes, *_notes(best, run.design)]
     if best.design is not nominal:
         notes.append(f"compared with chip {run.number} of seed {run.seed}")
-    transient = check_transient(found, best.design, tolerances, seed)
+    with located(found.path), blamed_on(found.deck):
+        transient = check_transient(found, best.design, tolerances, seed)
     return Audit(run.design, best, transient, scales, notes, run.seed, run.number)
 
 

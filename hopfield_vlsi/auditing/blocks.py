@@ -1,13 +1,17 @@
 """Cutting a large netlist into blocks of rows, because ngspice's own set-up grows faster than its input."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from hopfield_vlsi.auditing.wiring import Wiring
+from scipy.cluster.hierarchy import DisjointSet
+
+from hopfield_vlsi.auditing.passives import Passives
+from hopfield_vlsi.auditing.wiring import Wiring, pins
 from hopfield_vlsi.spice.blocks import even_blocks
 from hopfield_vlsi.spice.deck import Deck
+from hopfield_vlsi.spice.listing import GROUND
 
 PARTS_PER_BLOCK = 5000
 _WORD = re.compile(r"[^\s(),]+")
@@ -22,33 +26,41 @@ class Block:
     unloaded: frozenset[str] = frozenset()
 
 
-def cut(deck: Deck, listing: Sequence[str], wiring: Wiring) -> tuple[Block, list[Block]]:
+def cut(netlist: Passives, wiring: Wiring) -> tuple[Block, list[Block]]:
     """Return a deck for measuring the amplifiers, and decks that between them hold every synapse.
 
     A small netlist is run whole. In a large one the synapses are taken out, and put back a few rows at a
-    time from ngspice's flattened `listing`; but only those on voltage sources, which no load can bend.
+    time from ngspice's flattened listing; but only those on voltage sources, which no load can bend.
     Wires are shorted out in every deck, so that no amplifier is blamed for their drop.
     """
-    wires = wiring.wires
-    whole = Block(Deck([deck, *_shorts(wiring, wires.pin)]), range(wiring.size))
-    if len(listing) <= 2 * PARTS_PER_BLOCK and not wires.segments:
+    wires, (deck, listing, stand_ins) = wiring.wires, netlist.simulated()
+    anchors = _anchors(wiring)
+    whole = Block(
+        Deck([deck, *stand_ins.values(), *anchors, *_shorts(wiring, wires.pin)]), range(wiring.size)
+    )
+    if len(listing) + len(stand_ins) <= 2 * PARTS_PER_BLOCK and not wires.segments:
         return whole, [whole]
     common = (node for node, rows in wiring.feeds.items() if len(rows) > 1)
     unloaded = frozenset(node for node in common if wiring.source_of(node)[0] in wiring.drivers)
     row_of = dict(_synapse_parts(wiring, unloaded))
-    moved = {*row_of, *(part.name for part in wires.segments), *(n for n in wiring.drawn if n[0] == "c")}
+    strays = (part.name for part in wiring.elements if part.kind == "c" and part.name in wiring.drawn)
+    moved = {*row_of, *(part.name for part in wires.segments), *strays}
     by_row: list[list[str]] = [[] for _ in range(wiring.size)]
     others = {}
-    for line in listing:
-        name, *words = line.split(maxsplit=3)
+    for name, line in (listing | stand_ins).items():
+        label, *words = line.split(maxsplit=3)
         if name not in moved or ":" in words[-1]:  # a subcircuit's own model cannot be used outside it
             others[name] = line
         elif name in row_of:
-            by_row[row_of[name]].append(" ".join([name, *(wires.pin.get(n, n) for n in words[:2]), words[2]]))
-    if (shared := _without(deck, moved - others.keys(), (n for n in others if n[0] != "."))) is None:
+            by_row[row_of[name]].append(
+                " ".join([label, *(wires.pin.get(n, n) for n in words[:2]), words[2]])
+            )
+    if (shared := deck.without(listing.keys() - others.keys(), listing.keys() & others.keys())) is None:
         return whole, [whole]
     touched = {word for line in others.values() for word in _WORD.findall(line)}
-    shared = Deck([shared, *_shorts(wiring, touched)])
+    shared = Deck(
+        [shared, *(s for n, s in stand_ins.items() if n in others), *anchors, *_shorts(wiring, touched)]
+    )
     count = min(wiring.size, 1 + len(row_of) // max(PARTS_PER_BLOCK, 2 * len(others)))
     spans = even_blocks(wiring.size, count)
     blocks = [Block(Deck([shared, *chain(*(by_row[i] for i in rows))]), rows, unloaded) for rows in spans]
@@ -61,14 +73,15 @@ def _shorts(wiring: Wiring, nodes: Container[str]) -> list[str]:
     return [f"Vaudit_wire{k} {tap} {pin} 0" for k, (tap, pin) in taps if tap in nodes]
 
 
-def _without(deck: Deck, unwanted: Iterable[str], wanted: Iterable[str]) -> Deck | None:
-    """Drop the statements that make the `unwanted` parts; None if one of those makes a `wanted` part too."""
-    needed = {maker for name in wanted for maker in deck.makers(name)}
-    dropped = {next((each for each in deck.makers(name) if each not in needed), None) for name in unwanted}
-    statements = [((scope, statement.name), statement) for scope, statement in deck.walk()]
-    if not dropped <= {maker for maker, _ in statements}:
-        return None
-    return Deck(statement for maker, statement in statements if maker not in dropped)
+def _anchors(wiring: Wiring) -> list[str]:
+    """A teraohm to ground from each island that only capacitors reach, as extracted layouts have many."""
+    nets = DisjointSet([GROUND, *(node for part in wiring.elements for node in pins(part))])
+    links = (pins(part) for part in wiring.elements if part.kind != "c")
+    for nodes in chain(links, [(GROUND, *wiring.neuron_at)]):
+        for node in nodes[1:]:
+            nets.merge(nodes[0], node)
+    islands = sorted(min(net) for net in nets.subsets() if GROUND not in net)
+    return [f"Raudit_island{k} {node} 0 1e12" for k, node in enumerate(islands)]
 
 
 def _synapse_parts(wiring: Wiring, outputs: frozenset[str]) -> Iterator[tuple[str, int]]:

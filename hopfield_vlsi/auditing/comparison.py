@@ -75,6 +75,9 @@ class Comparison:
         found = [*self._held_inputs(), *filter(None, self.amplifiers.findings())]
         for i, row in enumerate(self.found.rows):
             found += filter(None, [*self._synapses(i, row), *self._node_parts(i, row, wanted)])
+        found += filter(
+            None, (b.finding(self.design.synapse, self.tolerances.bend) for b in self.found.bends)
+        )
         if wires := self.found.wires:
             found += wires.findings(self.design.wires.resistance, self.tolerances)
         return found
@@ -149,7 +152,7 @@ class Comparison:
             right, opposite = row.synapses.get((j, sign), []), row.synapses.get((j, -sign), [])
             if not opposite and isclose(row.siemens((j, sign)), abs(wanted), rel_tol=close):
                 continue
-            role = Role(f"R{i}_{j}", f"{j} into {i}", "S", i, j)
+            role = Role(self.design.synapse.name(i, j), f"{j} into {i}", "S", i, j)
             own, others = ([Term(branch) for _, branch in side] for side in (right, opposite))
             if wanted and others and not own:
                 names = " + ".join(part.name for part in parts_of(others))
@@ -164,7 +167,8 @@ class Comparison:
         wiring, judge = self.found.wiring, self._judge
         node, least = wiring.summing[i], _NEGLIGIBLE * self._row_siemens[i]
         doubt = 0.0 if wanted.bias[i] else least * self.scaling.volts[i] / self.design.gain[i]
-        yield judge.check(Role(f"Ibias{i}", f"the bias of {node}", "A", i), row.bias, wanted.bias[i], doubt)
+        bias = row.bias or [term for term in row.faint if isclose(term.value, wanted.bias[i], rel_tol=0.5)]
+        yield judge.check(Role(f"Ibias{i}", f"the bias of {node}", "A", i), bias, wanted.bias[i], doubt)
         yield self._leak(i, row, wanted.leak[i], abs(wanted.bias[i] - total(row.bias)))
         yield self._capacitance(i, row, wanted.capacitance[i])
         for other, branch in row.bridges:

@@ -11,14 +11,16 @@ from hopfield_vlsi.core.laws import LAWS, Law
 
 EXACT = 1e-5
 """A curve within this share of its swing is the law itself, not an imitation."""
+_ARGUMENTS = np.sinh(np.linspace(-8, 8, 401)) / 10
 
 
 class Shape(NamedTuple):
-    """A law with its design's `swing` and `rail`, in volts."""
+    """A law with its design's `swing` and `rail`, in volts, and the gain of its `inverter`."""
 
     law: Law
     swing: float = 1.0
     rail: float = inf
+    inverter: float = 1.0
 
     @property
     def saturates(self) -> bool:
@@ -58,12 +60,12 @@ def fit(u: Array, v: Array, shape: Shape) -> TransferCurve:
     if shape.saturates:
         middle, width = steep_part(u, v)
         low, high = shape(np.array([-1e9, 1e9]))
-        first = TransferCurve(
-            shape, sign * np.ptp(v) / (high - low), 2.2 / (high - low) / width, -middle, 0.0
-        )
+        gain = steep_part(_ARGUMENTS, shape(_ARGUMENTS))[1] / width
+        first = TransferCurve(shape, sign * np.ptp(v) / (high - low), gain, -middle, 0.0)
     else:
-        steepest = np.ptp(v) / (np.ptp(shape.law.value(u)) or 1.0)
-        first = TransferCurve(shape, sign * shape.swing, steepest / shape.swing, 0.0, 0.0)
+        steepest = np.abs(np.diff(v) / np.maximum(np.diff(u), 1e-12)).max() or 1.0
+        swing = shape.swing * (1 if sign > 0 else -shape.inverter)
+        first = TransferCurve(shape, swing, steepest / abs(swing), 0.0, 0.0)
 
     def curve(step: Array) -> TransferCurve:
         gain, offset, swing, level = np.append(step, [0, 0])[:4].tolist()
@@ -78,7 +80,7 @@ def fit(u: Array, v: Array, shape: Shape) -> TransferCurve:
     start = np.zeros(4 if shape.saturates else 2)
     best = curve(leastsq(lambda step: curve(step)(u) - v, start, full_output=True, maxfev=300)[0])
     full_scale = min(abs(best.swing), np.ptp(v)) if shape.saturates else np.ptp(v) / 2
-    return best._replace(misfit=float(np.abs(best(u) - v).max() / full_scale))
+    return best._replace(misfit=float(np.abs(best(u) - v).max() / (full_scale or 1.0)))
 
 
 def best_fit(u: Array, v: Array) -> TransferCurve:

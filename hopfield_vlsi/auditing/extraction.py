@@ -15,10 +15,14 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.auditing.blocks import cut
+from hopfield_vlsi.auditing.candidates import capacitors
 from hopfield_vlsi.auditing.columns import with_columns_recognised
 from hopfield_vlsi.auditing.curves import EXACT, TransferCurve
+from hopfield_vlsi.auditing.intake import Intake
+from hopfield_vlsi.auditing.linearity import Bend, bends
 from hopfield_vlsi.auditing.nodes import Nodes, locate
 from hopfield_vlsi.auditing.outputs import Output, Survey, survey
+from hopfield_vlsi.auditing.passives import Passives
 from hopfield_vlsi.auditing.probing import ProbedDeck, at_rest
 from hopfield_vlsi.auditing.reference import referenced
 from hopfield_vlsi.auditing.rows import Row, read_row, total
@@ -35,6 +39,7 @@ from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.text import located
 from hopfield_vlsi.pages.page import Facts, Page, Section, Suspect
 from hopfield_vlsi.pages.result import Result
+from hopfield_vlsi.spice.complaints import blamed_on
 from hopfield_vlsi.spice.deck import Deck
 from hopfield_vlsi.spice.dialects import needs_pspice, translated
 from hopfield_vlsi.spice.foreign import read_deck
@@ -73,6 +78,9 @@ class Extraction(Result):
     survey: Survey
     rows: list[Row]
     notes: list[str]
+    deck: Deck
+    bends: list[Bend]
+    intake: Intake | None
 
     @property
     def wiring(self) -> Wiring:
@@ -136,10 +144,11 @@ class Extraction(Result):
     def omissions(self) -> list[str]:
         outputs = [output for output in self.survey.outputs.values() if output.curve]
         departure = max((self._departure(output) for output in outputs), default=0.0)
-        bent = departure > 10 * EXACT
+        bent, bend = departure > 10 * EXACT, max((each.size for each in self.bends), default=0.0)
         found = {
             f"the outputs are up to {departure:.2%} of the swing from the design's ideal curves": bent,
             "output resistance is left out": any(output.resistance for output in outputs),
+            f"parts whose slope changes by up to {bend:.1%} are taken at rest": bend > Tolerances.parts,
             "the wires' resistance is left out": self.wires,
             "resistors between two neurons' inputs are left out": any(row.bridges for row in self.rows),
         }
@@ -242,36 +251,60 @@ def extract(netlist: str | Path, nodes: Nodes = None, *, timeout: float | None =
 
 
 def extract_like(
-    design: Circuit | None, path: Path, nodes: Nodes, tolerances: Tolerances, noisy: bool = False
+    design: Circuit | None,
+    path: Path,
+    nodes: Nodes,
+    tolerances: Tolerances,
+    noisy: bool = False,
+    intake: Intake | None = None,
 ) -> Extraction:
     """A `design` supplies the size and the laws, and tells a dead amplifier from a supply."""
     deck, held = at_rest(translated(read_deck(path)), without_currents=noisy)
     pspice = needs_pspice(deck)
-    with located(path):
-        listing, elements = flatten(deck, pspice)
-        neurons = locate(elements, nodes, design.size if design else None)
-        wiring = trace(elements, neurons, design)
-        probe = referenced(ProbedDeck(*cut(deck, listing, wiring), wiring, pspice))
+
+    def probed(netlist: Passives) -> ProbedDeck:
+        wiring = trace(netlist.elements, neurons, design, intake is not None)
+        return referenced(
+            ProbedDeck(*cut(netlist, wiring), wiring, pspice), intake.reference if intake else None
+        )
+
+    with located(path), blamed_on(deck):
+        listing = flatten(deck, pspice)
+        neurons = locate(
+            listing.elements, capacitors(listing.elements), nodes, design.size if design else None
+        )
+        unbiased = Passives.of(deck, listing, [neuron.input for neuron in neurons])
+        probe = probed(unbiased)
+        supplies = {node: volts + probe.wiring.reference for node, volts in probe.wiring.supplies.items()}
+        if (netlist := unbiased.biased(supplies, probe.wiring.reference)) is not unbiased:
+            probe = probed(netlist)
         wiring = probe.wiring
         found = survey(probe, design)
         if design:
             found = replace(found, outputs=with_columns_recognised(wiring, found.outputs, design))
-        rows = [read_row(wiring, found, i, tolerances) for i in range(wiring.size)]
-    notes = list(_notes(deck, held, noisy, listing, wiring))
-    return Extraction(path, sha256(path.read_bytes()).hexdigest(), probe, found, rows, notes)
+        rows = [read_row(wiring, found, i, tolerances, intake) for i in range(wiring.size)]
+        curves = bends(netlist, wiring, rows, design is not None and not design.synapse.linear)
+    notes = list(_notes(deck, held, noisy, listing.lines, wiring))
+    if names := list(netlist.measured):
+        notes.append(f"measured {_few(names)} in ngspice, as resistors and capacitors")
+    digest = sha256(path.read_bytes()).hexdigest()
+    return Extraction(path, digest, probe, found, rows, notes, deck, curves, intake)
 
 
 def _notes(deck: Deck, held: list[str], noisy: bool, listing: list[str], wiring: Wiring) -> Iterator[str]:
     if deck.removed:
         yield f"worked on a copy of the netlist without its {', '.join(sorted(deck.removed))}"
     if held:
-        more = f" and {len(held) - 3} more" * (len(held) > 3)
         state = "at rest, without noise or schedule" if noisy else "at their final values"
-        yield f"the waveforms of {', '.join(held[:3])}{more} are held {state}"
+        yield f"the waveforms of {_few(held)} are held {state}"
     if any(_NESTED_MULTIPLIER.search(line) for line in listing if line.count(" m=") > 1):
         yield "a part has an m= inside a subcircuit with another, and ngspice applies only the outer one"
     if wiring.reference:
         yield f"inputs and outputs are counted from a reference of {si(wiring.reference, 'V')}"
+
+
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
 def _measured(value: float) -> float:

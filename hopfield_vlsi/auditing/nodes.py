@@ -21,6 +21,7 @@ Nodes = str | Path | Sequence[str | Sequence[str]] | None
 _PATTERN = re.compile(r"[^{}]*\{i(:0?\d?d?)?\}[^{}]*")
 _MAP_CELL = re.compile(r"[^\s,;|=\"']+")
 _MAP_COMMENT = re.compile(r"(^|\s)[#*].*")
+_UNVALUED_FARADS = 1e-12  # stands for a capacitor that is yet to be measured
 _REMEDY = "name them with --nodes 'sum{i}', or with a map file"
 
 
@@ -51,11 +52,13 @@ class _Names:
         )
 
 
-def locate(elements: Sequence[Element], nodes: Nodes, size: int | None) -> list[Neuron]:
+def locate(
+    elements: Sequence[Element], capacitors: Sequence[Element], nodes: Nodes, size: int | None
+) -> list[Neuron]:
     """Return the neurons in the design's order. `size` is how many there must be, if that is known."""
     names = _Names(elements)
     if nodes is None:
-        nodes = _guess(elements, names, size)
+        nodes = _guess(elements, capacitors, names, size)
     elif isinstance(nodes, Path) or (isinstance(nodes, str) and "{" not in nodes):
         nodes = _read_map(Path(nodes))
     neurons = _from_patterns(nodes, names) if isinstance(nodes, str) else _from_rows(nodes, names)
@@ -76,14 +79,16 @@ def _read_map(path: Path) -> list[list[str]]:
     return [_MAP_CELL.findall(_MAP_COMMENT.sub("", line)) for line in read_text(path).splitlines()]
 
 
-def _guess(elements: Sequence[Element], names: _Names, size: int | None) -> str:
+def _guess(
+    elements: Sequence[Element], capacitors: Sequence[Element], names: _Names, size: int | None
+) -> str:
     """Our own name, or else the numbered family of outermost nodes that holds by far the most capacitance."""
     farads: dict[str, float] = defaultdict(float)
-    for element in elements:
-        for node in (n for n in element.nodes if n != GROUND) if element.kind == "c" else ():
+    for element in capacitors:
+        for node in (n for n in element.nodes if n != GROUND):
             for digits in re.finditer(r"\d+", node):
                 family = f"{node[: digits.start()]}{{i}}{node[digits.end() :]}"
-                farads[family] += (element.value or 0) * element.copies
+                farads[family] += (element.value or _UNVALUED_FARADS) * element.copies
     patterns = [p for p in sorted(farads, key=lambda p: -farads[p]) if _PATTERN.fullmatch(p)][:20]
     fitting = [p for p in patterns if (found := len(names.numbered(p))) and size in (None, found)]
     fitting = [p for p in fitting if p.count(".") == min(other.count(".") for other in fitting)]

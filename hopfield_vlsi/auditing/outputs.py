@@ -19,6 +19,7 @@ _FINEST_VOLTS, _WIDEST_VOLTS = 1e-5, 100.0
 _COARSE_POINTS, _CURVE_POINTS = 61, 41
 _CURVE_REACH = 3.2  # sinh(3.2) half-widths either side reach well into saturation
 _STILL_VOLTS = 1e-7
+_WITHIN_REACH = 0.75  # of its supply; an op-amp that is asked for more may not converge
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +110,9 @@ def follows_input(sweep: Waveforms, node: str) -> bool:
 
 def _input_limit(wiring: Wiring, design: Circuit | None) -> float:
     """Transistors and op-amps are kept between their supplies."""
-    supply = max(map(abs, wiring.supplies.values()))
+    supply = max(map(abs, wiring.rails))
     if supply and wiring.has_semiconductors:
-        return supply
+        return supply if wiring.passive else _WITHIN_REACH * supply
     rail = design.amplifier.rail if design and not wiring.passive else None
     return rail or _WIDEST_VOLTS
 
@@ -119,12 +120,15 @@ def _input_limit(wiring: Wiring, design: Circuit | None) -> float:
 def _unused_outputs(
     wiring: Wiring, paths: SignalPaths, used: dict[str, tuple[str, Branch | None]]
 ) -> list[str]:
-    """For each neuron that feeds no synapse, its outermost driven node."""
-    served = {paths.neuron(node) for node in used}
+    """For each neuron that feeds no synapse, its outermost driven node, unless a macromodel hides that."""
+    served, depths = {paths.neuron(node) for node in used}, dict[int | None, int]()
     found: dict[int | None, str] = {}
     for node in sorted(paths.nodes(), key=lambda node: node.count(".") + ("_int" in node)):
-        if paths.neuron(node) not in served and node not in wiring.neuron_at and node in wiring.drivers:
-            found.setdefault(paths.neuron(node), node)
+        if (j := paths.neuron(node)) not in served and node not in wiring.neuron_at:
+            outermost = depths.setdefault(j, node.count("."))
+            ends = (end for end in wiring.resistors[node] if end not in wiring.devices)
+            if node in wiring.drivers and any(each.count(".") == outermost for each in (node, *ends)):
+                found.setdefault(j, node)
     return list(found.values())
 
 
@@ -133,8 +137,8 @@ def _fitted(u: tuple[float, ...], v: tuple[float, ...], shape: Shape | None) -> 
 
 
 def _shapes(design: Circuit) -> list[Shape]:
-    rail = design.amplifier.rail or np.inf
-    return [Shape(p.law, design.swing, rail) for p in design.activation.populations for _ in range(p.size)]
+    limits = design.swing, design.amplifier.rail or np.inf, design.amplifier.inverter_gain
+    return [Shape(p.law, *limits) for p in design.activation.populations for _ in range(p.size)]
 
 
 def _windows(

@@ -27,6 +27,13 @@ _WAVEFORM = re.compile(
 _ARGUMENT = re.compile(r"\w+\s*=\s*\S+|(\{[^{}]*\}|'[^']*'|[^\s,]+)")
 _MULTIPLIER = re.compile(r"\bm\s*=\s*\S+", re.IGNORECASE)
 _STEPS = 100
+_EASEMENTS = (
+    "",
+    "pivrel=1e-3 itl1=500 itl2=200",
+    "pivrel=1e-6 itl1=500 itl2=200 itl4=100 vntol=1e-6 rshunt=1e12",
+    "pivrel=1e-3 itl1=500 itl2=200 itl4=100 vntol=1e-6 abstol=1e-9 reltol=1e-3 rshunt=1e12",
+)
+"""Whether a macromodel converges is a matter of luck, so a run that fails is tried with each in turn."""
 
 
 def at_rest(deck: Deck, without_currents: bool = False) -> tuple[Deck, list[str]]:
@@ -146,5 +153,14 @@ class ProbedDeck:
         return [(f"audit_idle{i}", GROUND) if i in self.wiring.held else pair for i, pair in enumerate(ends)]
 
     def _run(self, block: Block, sources: list[str], analysis: str, stop: float | None = None) -> Waveforms:
-        deck = Deck([block.deck, *sources]).with_analysis(analysis)
-        return Waveforms(runner.run(deck, stop, pspice=self.pspice), self.wiring, block)
+        options, command = analysis.split("\n")
+        deck = Deck([block.deck, *sources])
+
+        def attempt(easement: str) -> Waveforms:
+            text = deck.with_analysis(f"{options}\n.options {easement}\n{command}" if easement else analysis)
+            return Waveforms(runner.run(text, stop, pspice=self.pspice), self.wiring, block)
+
+        for easement in _EASEMENTS[:-1]:
+            with runner.if_ngspice_can():
+                return attempt(easement)
+        return attempt(_EASEMENTS[-1])

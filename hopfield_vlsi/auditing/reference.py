@@ -14,13 +14,19 @@ _NEAR = 0.2
 _STEADY = 1e-3
 
 
-def referenced(probe: ProbedDeck) -> ProbedDeck:
-    """Count volts from the steady node that the amplifiers switch at, or from half the supply, if they do."""
+def referenced(probe: ProbedDeck, designed: float | None = None) -> ProbedDeck:
+    """Count volts from the steady node that the amplifiers switch at, or from half the supply, if they do.
+
+    A supply at the `designed` volts needs no search.
+    """
     wiring = probe.wiring
-    top = max(wiring.supplies.values())
-    if top < _LEAST_VOLTS or min(wiring.supplies.values()) < -top / 2:
+    top = max(wiring.rails)
+    if top < _LEAST_VOLTS or min(wiring.rails) < -top / 2:
         return probe
-    middle, steady = _measure(probe, top if wiring.has_semiconductors else 2 * top)
+    if designed is not None and any(abs(volts - designed) < _STEADY for volts in wiring.supplies.values()):
+        middle, steady = designed, dict[str, float]()
+    else:
+        middle, steady = _measure(probe, top if wiring.has_semiconductors else 2 * top)
     levels = {"": top / 2} | steady | wiring.supplies
     near = [n for n, volts in levels.items() if volts >= _LEAST_VOLTS and abs(middle / volts - 1) < _NEAR]
     if not near:
@@ -44,4 +50,7 @@ def _measure(probe: ProbedDeck, reach: float) -> tuple[float, dict[str, float]]:
     feeds = dict(zip(wiring.feeds, sweep.volts([*wiring.feeds]).T, strict=True))
     steady = {node: float(np.median(v)) for node, v in feeds.items() if np.ptp(v) < _STEADY * reach}
     middles = [steep_part(u, v)[0] for node, v in feeds.items() if node not in steady]
+    if not middles:  # with no synapse, the leaks say where the states rest
+        leaks = [wiring.supplies.get(end) for node in wiring.summing for end in wiring.resistors[node]]
+        middles = [volts for volts in leaks if volts is not None]
     return float(np.median(middles or [0.0])), steady

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopfield_vlsi.auditing.intake import Intake
 from hopfield_vlsi.auditing.outputs import Output, Survey, follows_input, straight_line
 from hopfield_vlsi.auditing.probing import Waveforms
 from hopfield_vlsi.auditing.tolerances import Tolerances
@@ -44,6 +45,7 @@ class Row:
 
     `loading` is the leak through parts that are there for something else, such as bias resistors.
     `bridges` lead to another neuron's node. `hidden` is the amperes and siemens that unlisted devices add.
+    Amperes too small to tell from an amplifier's own are `faint`, and no `bias`.
     """
 
     synapses: dict[tuple[int, int], list[tuple[Output, Branch]]] = field(default_factory=dict)
@@ -52,15 +54,16 @@ class Row:
     bias: list[Term] = field(default_factory=list)
     capacitors: list[Term] = field(default_factory=list)
     bridges: list[tuple[str, Branch]] = field(default_factory=list)
+    faint: list[Term] = field(default_factory=list)
     hidden: tuple[float, float] = (0.0, 0.0)
 
     def siemens(self, key: tuple[int, int]) -> float:
         return sum(branch.admittance for _, branch in self.synapses.get(key, ()))
 
 
-def read_row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> Row:
+def read_row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances, intake: Intake | None) -> Row:
     summing, sign = wiring.summing[i], wiring.sign
-    row = Row(hidden=_hidden(survey.sweep, i))
+    row = Row(hidden=_hidden(survey.sweep, i, intake))
     row.bias.extend(Term(source, sign) for source in wiring.currents[summing])
     for node, branch in wiring.capacitors[summing].items():
         if wiring.passive or node == wiring.state[i]:
@@ -84,7 +87,7 @@ def read_row(wiring: Wiring, survey: Survey, i: int, tolerances: Tolerances) -> 
                 for part in branch.side_by_side:
                     plain = wiring.supplies.get(node) == 0 and not _is_input_resistance(wiring, part, i)
                     (row.leak if plain else row.loading).append(Term(part, 1 - slope))
-    _add_devices(row, survey, i, tolerances)
+    _add_devices(row, survey, i, tolerances, intake is not None)
     return row
 
 
@@ -110,33 +113,32 @@ def _far_end(wiring: Wiring, survey: Survey, node: str, i: int) -> tuple[float, 
     return line
 
 
-def _hidden(sweep: Waveforms, i: int) -> tuple[float, float]:
+def _hidden(sweep: Waveforms, i: int, intake: Intake | None) -> tuple[float, float]:
     wiring = sweep.wiring
     if i in wiring.held or not wiring.loads(wiring.summing[i]):
         return 0.0, 0.0
-    listed = sweep.inflows(i).sum(axis=1) + wiring.amperes(i)
+    u = sweep.volts([wiring.state[i]])[:, 0]
+    listed = sweep.inflows(i).sum(axis=1) + wiring.amperes(i) - (intake.amperes(i, u) if intake else 0.0)
     middle = slice(len(listed) // 4, -len(listed) // 4)
-    slope, amperes = np.polyfit(
-        sweep.volts([wiring.state[i]])[middle, 0], -(sweep.injected[:, i] + listed)[middle], 1
-    )
+    slope, amperes = np.polyfit(u[middle], -(sweep.injected[:, i] + listed)[middle], 1)
     return float(amperes), float(-slope)
 
 
-def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances) -> None:
+def _add_devices(row: Row, survey: Survey, i: int, tolerances: Tolerances, modelled: bool) -> None:
     """Count what a current mirror or a behavioural source supplies, but not a small base current."""
     wiring = survey.sweep.wiring
     if not (loads := wiring.loads(wiring.summing[i])):
         return
-    device = max(loads, key=lambda element: element.kind in "rbgf")
+    device = max(loads, key=lambda element: (element not in wiring.inner, element.kind in "rbgf"))
     siemens = sum(branch.admittance for branch in wiring.resistors[wiring.summing[i]].values())
-    least = siemens * (1e-6 if device.kind in "rbgf" else tolerances.curve)
+    exact = device.kind in "rbgf" and device not in wiring.inner and not modelled
+    least = siemens * (1e-6 if exact else tolerances.curve)
     amperes, leak = row.hidden
     slight = least * 2 * survey.unit[i]
     if device.instance:  # a macromodel writes its input offset current as a source
         inside = (term for term in row.bias if term.branch.elements[0].instance == device.instance)
         for term in [term for term in inside if abs(term.value) < min(slight, _OFFSET_AMPERES)]:
             row.bias.remove(term)
-    if abs(amperes) > slight:
-        row.bias.append(Term(Branch(amperes, device), wiring.sign))
+    (row.bias if abs(amperes) > slight else row.faint).append(Term(Branch(amperes, device), wiring.sign))
     if abs(leak) > least:
         row.leak.append(Term(Branch(leak, device), wiring.sign))

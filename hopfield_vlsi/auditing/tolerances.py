@@ -44,6 +44,11 @@ class Tolerances:
         """The largest error that rounding can excuse."""
         return _ROUNDING_HEADROOM * self.parts
 
+    @property
+    def bend(self) -> float:
+        """How far a measured part's slope may stray at full swing; its current strays a third as much."""
+        return max(self.parts, self.curve / 4)
+
     def leeway(self, misfit: float) -> float:
         """How far amplifiers may all be off alike, if their shape misses the law by `misfit`.
 

@@ -57,6 +57,8 @@ def check_transient(
             # A transistor's input current is in no list, and is held to the tolerance of its curve.
             share = tolerances.curve if found.wiring.loads(found.wiring.summing[i]) else RESIDUAL_LIMIT
             limit = share * peak + _inner_currents(waves, steps, i)
+            if found.intake:
+                limit += found.intake.farads * np.abs(steps.slope(waves.volts([found.wiring.state[i]]))).max()
             findings += [_blame(found, i, amperes)] if amperes > limit and i not in found.wiring.held else []
             visible += _visible_faults(found, design, waves, steps, i, limit)
         lags = lags or list(_lags(found, waves, steps))
@@ -69,6 +71,8 @@ def _kcl_terms(found: Extraction, waves: Waveforms, i: int) -> tuple[Array, Arra
     """Return a summing node's charge, the net amperes into it, and its largest single current."""
     wiring, (amperes, siemens) = found.wiring, found.rows[i].hidden
     others = wiring.amperes(i) + amperes - siemens * waves.volts([wiring.state[i]])[:, 0]
+    if found.intake and wiring.loads(wiring.summing[i]):
+        others -= found.intake.amperes(i, waves.volts([wiring.state[i]])[:, 0])
     currents = np.column_stack([waves.inflows(i), waves.injected[:, i], others])
     return waves.charges(wiring.summing[i]).sum(axis=1), currents.sum(axis=1), np.abs(currents).max(axis=1)
 

@@ -1,13 +1,14 @@
 """What is connected to each neuron's summing node."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from hopfield_vlsi.auditing.wires import Wires
 from hopfield_vlsi.core.circuit import Topology
 from hopfield_vlsi.spice.branches import Branch, Graph
-from hopfield_vlsi.spice.listing import Element
+from hopfield_vlsi.spice.listing import GROUND, Element
 
 TRANSISTORS = "qmjz"
 
@@ -20,7 +21,8 @@ class Wiring:
     `state` name two nodes a neuron, the same ones on the passive topology. `devices` are, for each node, the
     parts on it that are no plain resistor, capacitor or current source, and `drivers` the voltage source that
     holds it against a supply. `named` maps the outputs that the user named. `drawn` has the nodes of
-    each part on a wire, by name, as they were before the wires were closed.
+    each part on a wire, by name, as they were before the wires were closed. The `inner` parts are of an
+    amplifier's own input stage.
     """
 
     elements: list[Element]
@@ -35,6 +37,7 @@ class Wiring:
     wires: Wires
     drawn: dict[str, tuple[str, ...]]
     reference: float = 0.0
+    inner: frozenset[Element] = frozenset()
 
     @property
     def size(self) -> int:
@@ -62,6 +65,14 @@ class Wiring:
         return any(element.kind in "d" + TRANSISTORS for element in self.elements)
 
     @cached_property
+    def rails(self) -> list[float]:
+        """The volts of the supplies. A control voltage, which is only sensed, powers no transistor."""
+        if not self.has_semiconductors:
+            return list(self.supplies.values())
+        loaded = {GROUND, *(node for part in self.elements if part.kind != "v" for node in pins(part))}
+        return [volts for node, volts in self.supplies.items() if node in loaded]
+
+    @cached_property
     def neuron_at(self) -> dict[str, int]:
         return {node: i for nodes in (self.summing, self.state) for i, node in enumerate(nodes)}
 
@@ -80,7 +91,11 @@ class Wiring:
         """The current sources on each node, as amperes into it."""
         sources: dict[str, list[Branch]] = defaultdict(list)
         for element in self.elements:
-            if element.kind == "i" and (amperes := Branch.of(element).admittance):
+            if (
+                element.kind == "i"
+                and element not in self.inner
+                and (amperes := Branch.of(element).admittance)
+            ):
                 for node, sign in zip(element.nodes, (-1, 1), strict=True):
                     sources[node].append(Branch(sign * amperes, element))
         return sources
@@ -114,6 +129,12 @@ class Wiring:
     def loads(self, node: str) -> list[Element]:
         """The devices that pass current at `node`, and do not only sense it."""
         return [element for element in self.devices.get(node, []) if node in pins(element)]
+
+
+def device_outputs(elements: Iterable[Element]) -> set[str]:
+    """The nodes that a device may drive: not a gate, a base or a clamp, which can be anywhere on a wire."""
+    devices = (part for part in elements if part.value is None and part.kind != "d")
+    return {n for part in devices for n in (part.nodes[:3:2] if part.kind in TRANSISTORS else pins(part))}
 
 
 def pins(element: Element) -> tuple[str, ...]:

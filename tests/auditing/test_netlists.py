@@ -168,11 +168,9 @@ def test_the_transient_check_sees_the_smallest_fault_that_it_reports(drawn, edit
     for name in "r12", "r13", "r33":
 
         def misread(*arguments, name=name):
-            lines, parts = flatten(*arguments)
-            factor = 1 + times * check.smallest_fault
-            return lines, [
-                part._replace(value=part.value * factor) if part.name == name else part for part in parts
-            ]
+            listing, factor = flatten(*arguments), 1 + times * check.smallest_fault
+            parts = [p._replace(value=p.value * factor) if p.name == name else p for p in listing.elements]
+            return listing._replace(elements=parts)
 
         monkeypatch.setattr(extraction, "flatten", misread)
         seen.append(bool(audit(drawn, edited()).transient.findings))
@@ -263,4 +261,4 @@ def test_an_output_that_cannot_be_traced_is_asked_for(edited):
 
 def test_a_synapse_that_is_no_resistor_is_refused_by_name(drawn, edited):
     with pytest.raises(UnsupportedError, match="g12 feeds sum1"):
-        audit(drawn, edited("R12 outb2 sum1 100K", "G12 outb2 sum1 outb2 sum1 10u"))
+        audit(drawn, edited("R12 outb2 sum1 100K", "G12 0 sum1 outb2 0 10u"))
