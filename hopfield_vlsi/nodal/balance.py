@@ -1,5 +1,6 @@
 """The voltages at which nodes that store no charge pass on all the current that reaches them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from hopfield_vlsi.core.arrays import Array
-from hopfield_vlsi.errors import SimulatorError
 from hopfield_vlsi.nodal.mesh import Mesh
 
 _TOLERANCE = 1e-11  # of the swing
@@ -71,15 +71,15 @@ class Balance:
         return imbalance - self._fed @ self.mesh.excess(drops + self.across @ w)
 
     def _newton(self, imbalance: Array, drops: Array) -> Array:
+        """Return NaN for a trial step that went too far, which the integrator then shortens."""
         w = self.linear.solve(imbalance)
-        for _ in range(_NEWTON_STEPS):
-            residual = self._left(imbalance, drops, w) - self._conductance @ w
-            if not np.isfinite(residual).all():  # a trial step that went too far; the solver shortens it
-                return w + np.nan
-            w = w + (step := self.tangent(drops + self.across @ w).solve(residual))
-            if np.abs(step).max() <= 100 * self._tolerance:  # what is left is of the order of its square
-                return w
-        raise SimulatorError("the voltages across the synapses could not be found; lower the swing")
+        with suppress(RuntimeError):  # a cell so steep that the matrix is singular
+            for _ in range(_NEWTON_STEPS):
+                residual = self._left(imbalance, drops, w) - self._conductance @ w
+                w = w + (step := self.tangent(drops + self.across @ w).solve(residual))
+                if not np.abs(step).max() > 100 * self._tolerance:  # what is left is about its square
+                    return w
+        return w + np.nan
 
     @property
     def _tolerance(self) -> float:

@@ -107,3 +107,11 @@ def test_the_schematic_and_the_parts_list_show_the_cells(tmp_path):
     hv.save_parts(tmp_path / "parts.csv", deck.parts())
     assert "XR1_0,memristor,vn0 u1,200000.0,Ohm," in (tmp_path / "parts.csv").read_text()
     assert b"XR1_0" in schematic(deck.circuit, [1]).get_imagedata("svg")
+
+
+def test_a_trial_step_that_shorts_the_cells_is_only_a_failed_step():
+    made = Run(cells(dense(3, wire_resistance=0.1)))
+    system = made.chip.system(made.circuit_transient)
+    with np.errstate(all="ignore"):
+        rates = system.rate(0.0, system.start + np.array([1e3, -1e3, 1e3]))
+    assert not np.abs(rates).max() < 1e9
