@@ -7,7 +7,8 @@ import chardet
 from hopfield_vlsi.errors import InputError
 
 # Columns of numbers give the statistics of a language nothing to go on, so the choice is kept short.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Without "ascii" every plain file would load those statistics, for a twentieth of a second.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def decode(content: bytes, path: str | Path) -> str:

@@ -15,10 +15,10 @@ lazy from scipy.io import matlab
 
 from hopfield_vlsi.errors import InputError
 from hopfield_vlsi.files.cells import Row
-from hopfield_vlsi.files.json_tables import parse_json
 from hopfield_vlsi.files.layout import find_table
 from hopfield_vlsi.files.limits import MAX_FILE_BYTES, MAX_VALUES, at_most, check_shape
 from hopfield_vlsi.files.stored import Content, choose, chosen_column, content_of
+lazy from hopfield_vlsi.files.json_tables import parse_json
 
 _MATLAB_NON_NUMBERS = ("char", "cell", "struct", "object", "function", "opaque")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hopfield_vlsi.errors import InputError
-from hopfield_vlsi.spice import allowed
+lazy from hopfield_vlsi.spice import allowed
 
 MAX_NESTING = 100
 PARAMETERS = re.compile(r"\s(?:params:|optional:|[^\s=]+\s*=)", re.IGNORECASE)
