@@ -108,7 +108,8 @@ def _of_model(line: str) -> str | None:
     if (kind := model[1].lower()) not in MODEL_TYPES:
         return (
             f"{kind[:40]!r} is not among the model types that are allowed, "
-            "which are those known to open no file and run no program; replace it"
+            "which are built into ngspice and known to open no file and run no program: "
+            "Verilog-A (OSDI) models are never loaded; replace it"
         )
     if kind in _GATES and not _GATE_TIMING.fullmatch(model[2]):
         return f"a {kind} may set only its delays and loads, since a logic family opens a file"
@@ -119,7 +120,10 @@ def _of_part(letter: str, line: str) -> str | None:
     if not (letter.isascii() and letter.isalpha()):
         return f"{line[:40]!r} is not a SPICE statement; start a comment with *"
     if letter not in LETTERS:
-        return f"{letter.upper()} parts run compiled code or another program, and are not allowed; replace it"
+        return (
+            f"{letter.upper()} parts run compiled code or another program, and are not allowed: "
+            "Verilog-A (OSDI) models are never loaded; use a process whose models are built into ngspice"
+        )
     if not _PART.match(line):
         return f"{line[:40]!r} must start with a part's name, free of brackets, quotes, commas and ="
     if letter == "u" and not _RC_LINE.fullmatch(line):
