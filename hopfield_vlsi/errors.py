@@ -41,6 +41,10 @@ class UnsupportedError(InputError):
     """
 
 
+class OutOfRangeError(UnsupportedError):
+    """A run took a measured neuron beyond the range that it was measured in."""
+
+
 class DivergedError(InputError):
     """A run grew without bound."""
 

@@ -37,6 +37,7 @@ from hopfield_vlsi.hardware import variation
 _LEAK, _FARADS, _STEADY_BIAS, _OFFSET, _BOOST, _RAMPED, _PRESENT, _START, _INFLOW, _TOTAL_FARADS = range(10)
 _WORK_PER_TURN = 200_000_000  # multiplications; Python then gets to see an interrupt
 _FOR_EVER = 1e9
+_AT_THE_EDGE = 1e-4  # of the time so far; shorter steps would only creep along the edge of the table
 _SLACK = 300.0  # an output forgets its error within a delay; what lasts shows in u
 _table_of = lru_cache(maxsize=4)(tables.table_of)
 
@@ -129,7 +130,9 @@ def _turn(parts: _Parts, table: tables.Table, chip: _Chip, rules: Rules, job: Jo
         for i in range(count):
             slot.nodes[U, i], slot.nodes[V, i] = slot.state[POINT, i], slot.state[POINT, count + i]
         if clock.stage == 0 and not inside:
-            rates[0] = np.nan  # the run is given up, and the reference integrator says why
+            rates[0] = np.nan  # the step is refused
+            if clock.end - clock.t < _AT_THE_EDGE * clock.t:
+                clock.end = clock.t  # the run is given up, and the reference integrator says why
     return True
 
 

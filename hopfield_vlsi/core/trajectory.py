@@ -61,6 +61,8 @@ class Status(IntEnum):
     SETTLED = 0
     UNSETTLED = 1
     FAILED = 2
+    OUT_OF_RANGE = 3
+    """It left the range of a measured neuron's model, so its end is unknown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,11 @@ class Outcomes:
     @property
     def settled(self) -> Mask:
         return self.status == Status.SETTLED
+
+    @property
+    def failed(self) -> Mask:
+        """Which runs have no end to judge."""
+        return self.status >= Status.FAILED
 
     @classmethod
     def of(cls, run: Trajectory) -> Outcomes:

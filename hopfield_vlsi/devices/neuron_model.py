@@ -12,7 +12,7 @@ lazy from scipy.interpolate import NdBSpline, make_interp_spline
 
 from hopfield_vlsi.core.arrays import Array, Mask
 from hopfield_vlsi.core.units import si, span
-from hopfield_vlsi.errors import InputError, UnsupportedError
+from hopfield_vlsi.errors import InputError, OutOfRangeError
 from hopfield_vlsi.pages.page import Page, Picture, Section
 from hopfield_vlsi.pages.result import Result
 lazy from hopfield_vlsi.devices.figures import neuron_figure
@@ -183,11 +183,11 @@ class NeuronModel(Result):
         outside = np.abs(self._inside(points) - points) > OVERHANG * self.swing
         for *index, neuron, axis in np.argwhere(outside)[:1]:
             if axis:
-                raise UnsupportedError(
+                raise OutOfRangeError(
                     f"an output of neuron {neuron} is loaded beyond the range that {self.name} was measured "
                     f"in; set load in [neuron] below {si(self.load, 'Ohm')}, and give a unit_resistance"
                 )
-            raise UnsupportedError(
+            raise OutOfRangeError(
                 f"the input of neuron {neuron} reaches {si(points[*index, neuron, 0], 'V')} from the "
                 f"reference, but the model of {self.name} holds from {si(self.inputs[0], 'V')} to "
                 f"{si(self.inputs[-1], 'V')}; lower the start, the bias or the noise, or raise the supply"

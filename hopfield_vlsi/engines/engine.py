@@ -9,7 +9,13 @@ import numpy as np
 from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.core.trajectory import Outcomes, Status, Trajectory
 from hopfield_vlsi.core.workers import Workers
-from hopfield_vlsi.errors import InputError, SimulatorError, SimulatorTimeoutError, UnsupportedError
+from hopfield_vlsi.errors import (
+    InputError,
+    OutOfRangeError,
+    SimulatorError,
+    SimulatorTimeoutError,
+    UnsupportedError,
+)
 lazy from hopfield_vlsi.chips.build import build
 lazy from hopfield_vlsi.engines.run import Run
 
@@ -77,20 +83,28 @@ class CircuitEngine(Engine):
 
     def run_chips(self, design: Design, chips: range, seed: int = 0, threads: int | None = None) -> Outcomes:
         """Run each of the `chips` from its own start. One whose simulation breaks down has FAILED."""
-        return self.ends((Run(design, seed, chip) for chip in chips), forgiving=design.varies)
+        return self.ends((Run(design, seed, chip) for chip in chips), design.varies, design.parts_vary)
 
-    def ends(self, runs: Iterable[Run], forgiving: bool) -> Outcomes:
-        """Make the runs one by one. With `forgiving`, a run that diverges or does not converge has FAILED."""
+    def ends(self, runs: Iterable[Run], forgiving: bool, varied_chips: bool = False) -> Outcomes:
+        """Make the runs one by one. With `forgiving`, a run that diverges or does not converge has FAILED.
+
+        One of several `varied_chips` may be OUT_OF_RANGE; any other run that is has a fault in its design.
+        """
 
         def end(run: Run) -> Outcomes:
             if run.design.needs_parts:
                 _ = run.chip.circuit  # a design that cannot be built is bad input, not a failed chip
             try:
                 return Outcomes.of(self.waveforms(run))
+            except OutOfRangeError:
+                if not varied_chips:
+                    raise
+                status = Status.OUT_OF_RANGE
             except (SimulatorError, InputError) as error:
                 if isinstance(error, UnsupportedError | SimulatorTimeoutError) or not forgiving:
                     raise
-                outputs = np.full((1, run.design.model.size), np.nan)
-                return Outcomes(outputs, np.array([Status.FAILED], np.int8), np.zeros(1))
+                status = Status.FAILED
+            outputs = np.full((1, run.design.model.size), np.nan)
+            return Outcomes(outputs, np.array([status], np.int8), np.zeros(1))
 
         return Outcomes.joined(map(end, runs))

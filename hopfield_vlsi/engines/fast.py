@@ -77,7 +77,7 @@ def _outcomes(design: Design, numbers: range, seed: int, threads: int | None, by
         block[:] = scales.outputs(block)
     if left := np.flatnonzero(outcomes.status == GAVE_UP).tolist():
         again = (Run(design, seed, numbers[k]) if by_chip else Run(design, seed, 0, numbers[k]) for k in left)
-        ends = Ode().ends(again, forgiving=True)
+        ends = Ode().ends(again, forgiving=True, varied_chips=by_chip and design.parts_vary)
         outcomes.outputs[left], outcomes.status[left], outcomes.time[left] = (
             ends.outputs,
             ends.status,

@@ -10,7 +10,7 @@ from hopfield_vlsi.core.reading import late_cycles
 from hopfield_vlsi.core.settling import BAND, FINAL_BAND, SAME_PACE, UNLATCHED, swing_of
 from hopfield_vlsi.core.trajectory import Outcomes, Status
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen
-from hopfield_vlsi.errors import DivergedError
+from hopfield_vlsi.errors import DivergedError, OutOfRangeError
 from hopfield_vlsi.studies.chips import run_chips, stopped_at, without_noise
 lazy from hopfield_vlsi.engines.run import Run
 
@@ -44,7 +44,7 @@ class Starts:
     def _period(self, design: Design, chip: int) -> float:
         try:
             waves = chosen(design, self.engine, CIRCUIT_ENGINES).follow(Run(design, self.seed, chip))
-        except DivergedError:
+        except DivergedError, OutOfRangeError:
             return 0.0
         if (cycles := late_cycles(waves)).size:
             return float(cycles.mean())
@@ -88,7 +88,7 @@ class Aims:
 
     def in_manner(self, design: Design, ends: Outcomes, starts: Starts) -> Mask:
         """Say which of a design's chips settle, swing or are on their way as the ideal is, shape (K,)."""
-        ideal, alive = self.periods, self.moving & (ends.status != Status.FAILED)
+        ideal, alive = self.periods, self.moving & ~ends.failed
         periods = starts.periods(design, alive & ~ends.settled)
         paced = (periods < SAME_PACE * ideal) & (ideal < SAME_PACE * periods)
         return (self.ends.settled & ends.settled) | (alive & (paced | (periods + ideal == 0)))

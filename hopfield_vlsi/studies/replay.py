@@ -6,7 +6,7 @@ import numpy as np
 
 from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.core.settling import BAND, bits, swing_of
-from hopfield_vlsi.core.trajectory import Outcomes
+from hopfield_vlsi.core.trajectory import Outcomes, Status
 from hopfield_vlsi.spice import process
 from hopfield_vlsi.studies.chips import synapses_of
 from hopfield_vlsi.studies.runner import Lot, Runner
@@ -63,6 +63,8 @@ def replay(lot: Lot, tally: Tally, count: int, runner: Runner) -> tuple[Replay, 
     for (chip, (case, why)), ours, theirs in zip(
         chosen.items(), runner.ends(jobs), runner.ends(jobs, "ngspice"), strict=True
     ):
+        if ours.status[0] == Status.OUT_OF_RANGE:  # the study has no end for ngspice to dispute
+            continue
         marks = (lot.standard.marks(case, runs[case], range(chip, chip + 1), end) for end in (ours, theirs))
         first, second = (GRADES[each.grades[0]] for each in marks)
         difference, same_bits = _compared(runs[case], ours, theirs)

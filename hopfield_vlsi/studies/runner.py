@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.core.statistics import binomial_interval
 from hopfield_vlsi.core.trajectory import Outcomes
 from hopfield_vlsi.engines.registry import CIRCUIT_ENGINES, chosen, handover, named
-from hopfield_vlsi.errors import InputError
+from hopfield_vlsi.errors import InputError, OutOfRangeError
 from hopfield_vlsi.studies.checkpoint import Checkpoint, resuming
 from hopfield_vlsi.studies.chips import run_chips
 from hopfield_vlsi.studies.chunking import Pace, completed
@@ -28,6 +29,8 @@ from hopfield_vlsi.studies.tally import Tally
 Progress = Callable[[int, int], None]
 
 MAX_CHIPS = 10**10
+RARE = 0.05
+"""The share of a lot that may leave the range of a measured neuron's model, and count as failed."""
 
 
 def no_progress(done: int, total: int) -> None:
@@ -96,11 +99,12 @@ class Runner:
     ) -> None:
         self.options, self._checkpoint, self._salvage = options, checkpoint, salvage
         self._threads, self._handovers = 1 if options.executor else None, handovers
+        self._strays = list[Tally]()
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know of the work that was resumed, or given to another engine."""
-        return [*dict.fromkeys(self._handovers), *self._salvage.notes]
+        """What the user should know of the work that was resumed, given to another engine, or lost."""
+        return [*dict.fromkeys(self._handovers), *_range_notes(self._strays), *self._salvage.notes]
 
     def ends(
         self, runs: Iterable[tuple[Design, int]], engine: str | None = None, progress: Progress = no_progress
@@ -156,10 +160,15 @@ class Runner:
             for k, (tally, seconds) in results:
                 pace.update(tally.chips, seconds)
                 tallies[k] += tally
+                _check_range(tallies[k], lots[k])
                 if tallies[k].chips > saved[k].chips:
                     self._checkpoint.keep(keys[k], asdict(tallies[k]))
                 done += tally.chips
                 progress(done, total)
+        for tally, lot in zip(tallies, lots, strict=True):
+            _check_range(tally, lot)
+            if tally.out_of_range:
+                self._strays.append(tally)
         return tallies
 
     def _saved(self, key: str, lot: Lot, engine: str) -> Tally:
@@ -198,6 +207,22 @@ def chip_count(chips: int) -> int:
     if whole("chips", chips, least=1) > MAX_CHIPS:
         raise InputError(f"chips is {chips:,}; give at most {MAX_CHIPS:,}")
     return int(chips)
+
+
+def _check_range(tally: Tally, lot: Lot) -> None:
+    if tally.out_of_range > ceil(RARE * (len(lot.chips) - 1)):
+        raise OutOfRangeError(
+            f"over {RARE:.0%} of the chips take a neuron beyond the range that it was measured in, so the "
+            f"yield is unknown; lower the mismatch, the bias or the noise (see chip {tally.worst[0][1]})"
+        )
+
+
+def _range_notes(tallies: Sequence[Tally]) -> list[str]:
+    if not tallies:
+        return []
+    most = max(tallies, key=lambda tally: tally.out_of_range / tally.chips)
+    count = f"{'up to ' * (len(tallies) > 1)}{most.out_of_range:,} of {most.chips:,} chips"
+    return [f"{count} took a neuron beyond the range that it was measured in, and count as failed"]
 
 
 def _end(design: Design, engine: str, chip: int, seed: int) -> list[Any]:

@@ -161,6 +161,8 @@ def _lingers(design: Design, chips: range, seed: int) -> bool:
 
     try:
         ends = run_chips(stopped_at(quiet, None), "fast", chips, seed)
+        if (ends.status == Status.OUT_OF_RANGE).any():
+            return True
         time, last = run.stop or calm + _CHECK_SPACING * tau, run.stop or ends.time.max()
         while True:
             now = outputs(time)

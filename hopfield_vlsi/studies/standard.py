@@ -81,7 +81,7 @@ class Standard:
         self, case: int, design: Design, chips: range, ends: Outcomes, threads: int | None = None
     ) -> Marks:
         """Mark the `ends` of `chips` on one `case`, whose own `design` is given."""
-        grades = np.select([ends.settled, ends.status == Status.FAILED], [WRONG, FAILED], UNSETTLED)
+        grades = np.select([ends.settled, ends.failed], [WRONG, FAILED], UNSETTLED)
         if problem := design.problem:
             if (settled := ends.settled).any():
                 test = ends.outputs[settled], self.best[case], self.within
@@ -105,17 +105,18 @@ class Standard:
     ) -> Tally:
         """Count `chips` from their `runs` of each case in turn. A chip gets the grade of its worst case."""
         badness, worst_case, time = np.zeros(len(chips)), np.zeros(len(chips), int), np.zeros(len(chips))
-        misses = []
+        misses, strayed = [], np.zeros(len(chips), bool)
         for case, (design, ends) in enumerate(runs):
             marks = self.marks(case, design, chips, ends, threads)
             score = marks.grades + marks.distance
             worst_case[score > badness] = case
             badness, time = np.maximum(badness, score), np.fmax(time, ends.time)
             misses += marks.misses
+            strayed |= ends.status == Status.OUT_OF_RANGE
         good, wrong, unsettled, failed = np.bincount(badness.astype(int), minlength=len(GRADES)).tolist()
         slowest = float(time[badness < WRONG].max(initial=0))
         worst = tuple((float(badness[k]), chips[k], int(worst_case[k])) for k in _largest(badness))
-        return Tally(good, wrong, unsettled, failed, slowest, tuple(misses), worst)
+        return Tally(good, wrong, unsettled, failed, slowest, tuple(misses), worst, int(strayed.sum()))
 
 
 def distance(design: Design, outputs: Array, reference: Array) -> Array:

@@ -14,6 +14,7 @@ class Tally:
     `worst` holds (badness, chip, case), worst first; a badness of 1 or more is a chip that is not good.
     `misses` counts the chips lost to each case of a problem, or else the wrong bits of each neuron.
     `slowest` is the longest circuit time of a good chip, in seconds.
+    Of the failed chips, `out_of_range` left the range of a measured neuron's model.
     """
 
     good: int = 0
@@ -23,6 +24,7 @@ class Tally:
     slowest: float = 0.0
     misses: tuple[int, ...] = ()
     worst: tuple[tuple[float, int, int], ...] = ()
+    out_of_range: int = 0
 
     @classmethod
     def restored(cls, saved: dict[str, Any]) -> Tally:
@@ -43,6 +45,7 @@ class Tally:
             max(self.slowest, other.slowest),
             tuple(map(sum, zip_longest(self.misses, other.misses, fillvalue=0))),
             tuple(worst[:WORST_KEPT]),
+            self.out_of_range + other.out_of_range,
         )
 
     def __mul__(self, copies: int) -> Tally:
@@ -50,4 +53,13 @@ class Tally:
         good, wrong, unsettled, failed, *misses = (
             copies * count for count in (self.good, self.wrong, self.unsettled, self.failed, *self.misses)
         )
-        return Tally(good, wrong, unsettled, failed, self.slowest, tuple(misses), self.worst)
+        return Tally(
+            good,
+            wrong,
+            unsettled,
+            failed,
+            self.slowest,
+            tuple(misses),
+            self.worst,
+            copies * self.out_of_range,
+        )

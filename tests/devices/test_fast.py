@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hopfield_vlsi.chips.build import build
 from hopfield_vlsi.core.circuit import Circuit
 from hopfield_vlsi.core.design import Design
 from hopfield_vlsi.core.hardware import Hardware
@@ -16,6 +17,7 @@ from hopfield_vlsi.core.transient import Transient
 from hopfield_vlsi.engines.calls import simulate
 from hopfield_vlsi.engines.fast import Fast
 from hopfield_vlsi.errors import UnsupportedError
+from hopfield_vlsi.studies.runner import StudyOptions
 from hopfield_vlsi.studies.sweeps import sweep
 from hopfield_vlsi.studies.yields import estimate_yield
 
@@ -78,3 +80,26 @@ def test_corners_supply_and_temperature_are_sweep_axes(example):
     levels = [np.abs(point.reading.final_outputs).mean() for point in result.points]
     assert levels[0] / levels[1] == pytest.approx(0.9, abs=0.02)
     assert len(set(levels)) == 4
+
+
+def pushed(sigma):
+    """One neuron that rests at 0.6 V times its bias's error, and whose model ends at 0.9 V."""
+    circuit = Circuit([[0.0]], 1e-11, 1e5, bias_current=6e-6)
+    return Design(circuit, hardware=Hardware(bias_sigma=sigma), neuron=Neuron())
+
+
+@pytest.mark.parametrize("engine", ["fast", "ode"])
+def test_a_rare_chip_that_leaves_the_range_is_counted_and_noted(engine):
+    design = pushed(0.25)
+    chips = [build(design).sample(0, k).circuit for k in range(100)]
+    beyond = [k for k, chip in enumerate(chips) if chip.bias_current[0] * 1e5 > 0.91]
+    assert 1 <= len(beyond) <= 5
+    result = estimate_yield(design, 100, target=0.5, options=StudyOptions(engine=engine))
+    assert (result.estimate.counts["failed"], result.verdict) == (len(beyond), "pass")
+    assert [each["chip"] for each in result.worst[: len(beyond)]] == beyond
+    assert any(note.startswith(f"{len(beyond)} of 100 chips took a neuron beyond") for note in result.notes)
+
+
+def test_a_design_whose_chips_often_leave_the_range_is_refused():
+    with pytest.raises(UnsupportedError, match="over 5% of the chips take a neuron beyond the range"):
+        estimate_yield(pushed(1.0), 100)
