@@ -142,10 +142,15 @@ def pin_bias(role: str) -> Quantity | None:
     return bias if bias.units in ("V", "A") and abs(bias) < float("inf") else None
 
 
+def role_named(word: str) -> str | None:
+    """Return the role that a word such as ``VCC`` stands for."""
+    name = word.strip().lower()
+    return name if name in ROLES else _OTHER_NAMES.get(name)
+
+
 def _role(given: str) -> str:
     if pin_bias(str(given)) is not None:
         return given
-    name = str(given).strip().lower()
-    if (role := _OTHER_NAMES.get(name, name)) not in ROLES:
+    if (role := role_named(str(given))) is None:
         raise InputError(f"{unknown('pin role', given, ROLES)} (a bias is written as 0.7V or 10uA)")
     return role

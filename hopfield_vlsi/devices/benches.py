@@ -13,8 +13,7 @@ from hopfield_vlsi.spice import runner
 from hopfield_vlsi.spice.parts import Part, waveform
 from hopfield_vlsi.spice.raw import Plot
 
-RELTOL, TRANSIENT_OPTIONS = 1e-4, "trtol=1 abstol=1e-9 pivrel=1e-6"
-"""Any tighter, or with the usual pivrel, op-amp macromodels now and then stop with "timestep too small"."""
+RELTOL = 1e-4
 _NEURON = f"Xneuron inp out nout ref vdd vss {AMPLIFIER}\nXreset ref inp vss vss {SWITCH}"
 _PROBE_HERTZ = 10.0
 _SWITCH_FARADS, _SWITCH_AMPERES, _SWITCH_EDGE, _SWITCH_STOP = 1e-11, 1e-7, 1e-10, 2e-9
@@ -39,7 +38,7 @@ class Benches:
             *("Vstep step 0 0", "Vcase case 0 0", f"Bin drive ref v={_table('step', inputs)}"),
             *(f"Bload{k} load{k} ref v={_table('case', loads[:, k])}" for k in (0, 1)),
             *("Vin inp drive 0", _NEURON, *self._loads("load0", "load1")),
-            ".options reltol=1e-5 itl1=500 itl2=500",
+            ".options reltol=1e-5 abstol=1e-9 itl1=500 itl2=500",
             ".save out nout i(vin) i(vdd) i(vss)",
             f".dc Vstep 0 {len(inputs) - 1} 1 Vcase 0 {len(loads) - 1} 1",
         ]
@@ -55,7 +54,7 @@ class Benches:
             f"ac lin 1 {_PROBE_HERTZ} {_PROBE_HERTZ}\nwrdata ac.txt imag(i(vin)) vi(out) vi(nout)\ndestroy"
         )
         lines = [
-            *("Vin inp ref dc 0 ac 1", _NEURON, *self._loads("ref", "ref"), ".options itl1=500"),
+            *("Vin inp ref dc 0 ac 1", _NEURON, *self._loads("ref", "ref"), ".options abstol=1e-9 itl1=500"),
             *(".control", "set appendwrite", *(f"alter vin dc={x:.9g}\n{probe}" for x in inputs)),
             *("quit", ".endc"),
         ]
@@ -90,7 +89,7 @@ class Benches:
 
     def _transient(self, lines: list[str], stop: float, step: float) -> Plot:
         analysis = (
-            f".options reltol={RELTOL} {TRANSIENT_OPTIONS}",
+            f".options reltol={RELTOL} {transient_options(self.cell)}",
             f".tran {step / 1e3:.3g} {stop!r} 0 {step:.3g}",
         )
         return runner.run(self._deck([*lines, *analysis]), stop)
@@ -103,6 +102,14 @@ class Benches:
         setting = f".temp {self.temperature!r}", ".options filetype=binary", *map(_line, cell.supplies())
         definitions = cell.library.text, cell.definitions.text
         return "\n".join(["* lone neuron", *definitions, *setting, *lines, ".end\n"])
+
+
+def transient_options(cell: Cell) -> str:
+    """Any tighter, or with the usual pivrel, op-amp macromodels now and then stop with "timestep too small".
+
+    PSpice models also differentiate their inputs twice, which on short steps turns rounding into microvolts.
+    """
+    return "trtol=1 abstol=1e-9 pivrel=1e-6" + " vntol=1e-4" * cell.translated
 
 
 def _line(part: Part) -> str:

@@ -1,15 +1,19 @@
 """A neuron and its reset switch as subcircuits with fixed pins, whatever they are made of."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
-from hopfield_vlsi.core.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias
-from hopfield_vlsi.devices.library import from_pspice, used_part, without_idle_bins, without_slashes
+from hopfield_vlsi.core.neuron import OPAMP_GAIN, PROCESSES, Neuron, pin_bias, role_named
+from hopfield_vlsi.devices.library import least_length, used_part, without_idle_bins, without_slashes
+from hopfield_vlsi.devices.multipliers import with_multipliers
+from hopfield_vlsi.devices.pspice import from_pspice
 from hopfield_vlsi.errors import InputError, unknown
 from hopfield_vlsi.spice.deck import Deck, Remark, check
+from hopfield_vlsi.spice.dialects import needs_pspice
 from hopfield_vlsi.spice.foreign import read_library
 from hopfield_vlsi.spice.parts import Part
 
@@ -18,6 +22,7 @@ RAILS = ("ref", "vdd", "vss")
 GATE_DRIVE = 1.5
 """The reset line starts this many supplies above the lower rail."""
 _FOLDER = Path(__file__).with_name("cells")
+_SIZE = re.compile(r"\b([np]fet) (w=\S+) l=(\S+)")
 _NODES = {
     "input": "inp",
     "output": "out",
@@ -31,12 +36,15 @@ _NODES = {
 @dataclass(frozen=True, eq=False)
 class Cell:
     """`definitions` holds AMPLIFIER, with the pins ``inp out nout ref vdd vss``, and SWITCH, with the pins
-    ``a b gate vss``. `library` holds all that they use."""
+    ``a b gate vss``. `library` holds all that they use, and is `translated` if that was PSpice."""
 
     neuron: Neuron
     name: str
     definitions: Deck
     library: Deck
+    translated: bool
+    miswired: str | None
+    """A pin whose own name belies its role, if there is one."""
 
     @property
     def rails(self) -> tuple[float, float]:
@@ -58,22 +66,27 @@ class Cell:
 
 @lru_cache(maxsize=8)  # by identity, so the files are read again for each design that is loaded
 def cell_of(neuron: Neuron) -> Cell:
-    models = _models(neuron)
+    models, translated, miswired = _models(neuron), False, None
     if neuron.file is None:
         name, library = str(neuron.subckt).replace("-", "_"), _shipped(neuron, models)
         switch = "X1 a b gate vss mos_switch"
     else:
-        name, library = _own_subcircuit(neuron, neuron.file, models)
+        name, own = _own_subcircuit(neuron, neuron.file, models)
+        library = without_slashes(Deck([models, own]))
+        miswired = _miswired(neuron, library.subcircuits[name.lower()].pins)
+        # ngspice's own dialect would read LIMIT(x, low, high) as a constant, and say nothing.
+        if translated := neuron.dialect == "pspice" or needs_pspice(used_part(name, without_slashes(own))):
+            library = from_pspice(library, name, len(neuron.pins))
         # Under an ohm when closed. ngspice's own switch snaps, with steps too short for many macromodels.
         switch = f"B1 a b i=v(a,b)*v(gate,vss)/{neuron.supply - neuron.negative_supply:.6g}"
     stages = (_opamp_stages if neuron.is_opamp else _neuron_stages)(neuron, name)
     amplifier = f".subckt {AMPLIFIER} inp out nout {' '.join(RAILS)}", *stages, ".ends"
     definitions = Deck([*amplifier, Remark(""), f".subckt {SWITCH} a b gate vss", switch, ".ends"])
     users = Deck([definitions, f"X1 a b c {' '.join(RAILS)} {AMPLIFIER}", f"X2 a b c vss {SWITCH}"])
-    library = without_idle_bins(used_part(definitions.text, library), users)
+    library = without_idle_bins(with_multipliers(used_part(definitions.text, library)), users)
     for _, statement in Deck([definitions, library]).walk():
         check(statement)  # as rewritten since it was read
-    return Cell(neuron, name, definitions, library)
+    return Cell(neuron, name, definitions, library, translated, miswired)
 
 
 def _models(neuron: Neuron) -> Deck:
@@ -95,11 +108,16 @@ def _shipped(neuron: Neuron, models: Deck) -> Deck:
             f"{neuron.library} lacks the subcircuits nfet and pfet that the shipped neurons are made of; add "
             '`.subckt nfet d g s b w=1 l=1` and the same for pfet, in micrometres, or use library = "sky130"'
         )
-    return Deck([models, read_library(_FOLDER / "neurons.cir")])
+    least = {device: round(1e6 * least_length(device, models), 6) for device in ("nfet", "pfet")}
+
+    def lengthened(size: re.Match[str]) -> str:
+        return f"{size[1]} {size[2]} l={max(float(size[3]), least[size[1]]):g}"
+
+    return Deck([models, read_library(_FOLDER / "neurons.cir").rewritten(partial(_SIZE.sub, lengthened))])
 
 
 def _own_subcircuit(neuron: Neuron, file: Path, models: Deck) -> tuple[str, Deck]:
-    """Return the subcircuit's name, and a library that defines it and its models."""
+    """Return the subcircuit's name, and all that its file defines."""
     own = read_library(file)
     if not (found := own.subcircuits):
         raise InputError(f"{file} holds no .subckt; name the file that defines the neuron")
@@ -115,8 +133,15 @@ def _own_subcircuit(neuron: Neuron, file: Path, models: Deck) -> tuple[str, Deck
             f"{chosen.name} has the {len(chosen.pins)} pins {' '.join(chosen.pins)}, but pins lists "
             f"{len(neuron.pins)} roles; give one role for each pin, in that order"
         )
-    name, library = chosen.name.replace("/", "_"), without_slashes(Deck([models, own]))
-    return name, from_pspice(library, name, len(neuron.pins)) if neuron.dialect == "pspice" else library
+    return chosen.name.replace("/", "_"), own
+
+
+def _miswired(neuron: Neuron, pins: list[str]) -> str | None:
+    for pin, role in zip(pins, neuron.pins, strict=True):
+        # A neuron's one output may well be its inverse, so only the supplies are sure.
+        if (named := role_named(pin)) in ("supply", "ground") and named != role:
+            return f"pins gives its pin {pin} the role {role!r}"
+    return None
 
 
 def _neuron_stages(neuron: Neuron, name: str) -> Iterator[str]:

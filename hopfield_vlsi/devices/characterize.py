@@ -146,11 +146,15 @@ def _conditions(neuron: Neuron, temperature: float) -> str:
 
 def _explained(cell: Cell, error: SimulatorError) -> Exception:
     if _UNREADABLE.search(str(error)):
-        dialect = ', or set dialect = "pspice"' * (cell.neuron.dialect != "pspice")
+        dialect = ', or set dialect = "pspice"' * (cell.neuron.file is not None and not cell.translated)
         return InputError(
             f"ngspice cannot read {cell.name}: {error}. "
             f"Check its parts, and that library holds their models{dialect}"
         )
+    if cell.miswired:
+        return InputError(f"{cell.name} does not converge in ngspice: {cell.miswired}; check their order")
     return SimulatorError(
-        f"{cell.name} does not converge in ngspice: {error}. Check the roles of its pins and the supplies"
+        f"{cell.name} does not converge in ngspice: {error}. Its equations found no solution between "
+        f"{cell.neuron.negative_supply:g} and {cell.neuron.supply:g} V; check that the model allows that "
+        "supply, and look at any part or node named here"
     )

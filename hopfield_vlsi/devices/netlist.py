@@ -9,7 +9,7 @@ import numpy as np
 from hopfield_vlsi.core.arrays import Array
 from hopfield_vlsi.core.settling import settling_time
 from hopfield_vlsi.core.trajectory import Trajectory
-from hopfield_vlsi.devices.benches import RELTOL, TRANSIENT_OPTIONS
+from hopfield_vlsi.devices.benches import RELTOL, transient_options
 from hopfield_vlsi.devices.cell import AMPLIFIER, RAILS, SWITCH
 from hopfield_vlsi.devices.stage import Stage
 from hopfield_vlsi.spice import parts, pyspice
@@ -85,7 +85,9 @@ class MeasuredNetlist(Netlist):
         return float(f"{_EDGE * min(self.circuit.time_constants.min(), self.stop):.3g}")
 
     def _options(self) -> str:
-        return f".options filetype=binary reltol={self.reltol:g} {TRANSIENT_OPTIONS} itl1=500"
+        return (
+            f".options filetype=binary reltol={self.reltol:g} {transient_options(self.stage.cell)} itl1=500"
+        )
 
     def _temperature(self) -> str:
         return f".temp {self.stage.temperature!r}"

@@ -37,7 +37,7 @@ def check_library(design: Design) -> None:
 @lru_cache(maxsize=16)
 def _is_random(neuron: Neuron) -> bool:
     """The text cannot tell: a corner with no spread calls the same functions, and multiplies them by 0."""
-    if neuron.dialect == "pspice":  # its cell has been flattened, with the values drawn
+    if cell_of(neuron).translated:  # its cell has been flattened, with the values drawn
         files = (neuron.file, None), (neuron.library, neuron.corner)
         lines = [
             line for path, part in files if isinstance(path, Path) for line in read_library(path, part).lines
@@ -51,7 +51,7 @@ def _is_random(neuron: Neuron) -> bool:
 
 def _response(neuron: Neuron, seed: int) -> Array:
     """Measure the lone neuron's curve, and its capacitance and delay where that is steepest."""
-    cell = cell_of(replace(neuron) if neuron.dialect == "pspice" else neuron)
+    cell = cell_of(replace(neuron) if cell_of(neuron).translated else neuron)
     seeded = replace(cell, library=Deck([f".options seed={seed}", cell.library]))
     benches, inputs = Benches(seeded, neuron.nominal_temperature), np.linspace(*cell.rails, _INPUTS)
     statics = benches.statics(inputs, np.zeros((1, 2)))

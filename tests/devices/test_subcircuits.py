@@ -74,9 +74,11 @@ def test_a_pspice_model_gives_a_deck_that_runs_with_no_switch(own, lopsided, tmp
 
 
 @pytest.mark.ngspice
-def test_the_pspice_dialect_is_suggested(own):
+def test_the_pspice_dialect_is_recognised_or_else_suggested(own):
+    limited = own.text.replace("0.8*tanh(50*(v(in,mid)-0.02))", "limit(0.9*tanh(40*v(in,mid)),-0.8,0.8)")
+    assert characterize(own(limited)).transfer[-1, 0] == pytest.approx(0.8 / 1.1, rel=1e-3)
     with pytest.raises(InputError, match='dialect = "pspice"'):
-        characterize(own(PSPICE, **PSPICE_KEYS))
+        characterize(own(own.text.replace("0.8*tanh(", "stp(1)*tanh(")))
 
 
 @pytest.mark.ngspice
