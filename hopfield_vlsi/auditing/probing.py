@@ -114,7 +114,7 @@ class ProbedDeck:
             lines.append(f"Vaudit{i} {plus} audit_{i} {centre[i] + self._origin:.17g}")
             lines.append(f"Eaudit{i} audit_{i} {minus} audit_shape 0 {unit[i]:.17g}")
         return self._run(
-            self.amplifiers, lines, f"{self._options} reltol=1e-6\n.dc Vaudit_step -{points} -1 1"
+            self.amplifiers, lines, f"{self._options(pivrel=0.1)} reltol=1e-6\n.dc Vaudit_step -{points} -1 1"
         )
 
     def transient(
@@ -130,7 +130,9 @@ class ProbedDeck:
             f"Vaudit{i} {plus} {minus} SIN({' '.join(map(repr, waves[i]))})"
             for i, (plus, minus) in enumerate(self._ends)
         ]
-        analysis = f"{self._options} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
+        # On a vendor's macromodel, strict pivoting can hold the steps at a crawl for minutes.
+        options = self._options(pivrel=1e-3 if self.wiring.has_semiconductors else 0.1)
+        analysis = f"{options} reltol=1e-3 method=gear maxord=1\n.tran {stop / _STEPS!r} {stop!r}"
         with Workers() as pool:
             return list(pool.map(lambda block: self._run(block, lines, analysis, stop), self.blocks))
 
@@ -139,11 +141,10 @@ class ProbedDeck:
         """A source's volts at a state of zero: on a passive node it stands on ground."""
         return self.wiring.reference * self.wiring.passive
 
-    @property
-    def _options(self) -> str:
+    def _options(self, pivrel: float) -> str:
         """Vendors' op-amp models do not converge as finely as behavioural sources."""
         floors = "vntol=1e-7 abstol=1e-9" if self.wiring.has_semiconductors else "vntol=1e-9 abstol=1e-12"
-        return f".options filetype=binary pivrel=0.1 {floors}"
+        return f".options filetype=binary pivrel={pivrel:g} {floors}"
 
     @property
     def _ends(self) -> list[tuple[str, str]]:
