@@ -60,7 +60,10 @@ class Loop:
         return slopes * (np.abs(slopes) > _SATURATED * swing_of(model) * model.gain)
 
     def _is_strong(self, inputs: Array, control: float) -> Mask:
-        """Clear saturated states in one product: the loop's Frobenius norm bounds its gain."""
+        """Clear saturated states by a bound on the loop's Frobenius norm, which bounds its gain.
+
+        It takes no matrix product, whose threads would spin against those of the fast engine.
+        """
         model = self.model
         if isinstance(self.weights, StructuredWeights) or not self.leak.all():
             return np.ones(len(inputs), bool)
@@ -69,12 +72,12 @@ class Loop:
         slopes = np.maximum(slopes, 1e-7) * (swing_of(model) * gain * self.drive / self.drive.max()).astype(
             inputs.dtype
         )
-        return ~(np.vecdot(slopes, weighted_sum(self._squares, slopes)) < 0.99)
+        return ~(slopes.max(axis=1) * np.vecdot(slopes, self._squares) < 0.99)
 
     @cached_property
     def _squares(self) -> Any:
         squares: Any = self.weights
-        return (squares * squares * self.drive.max() ** 2).astype(np.float32)
+        return ((squares * squares).sum(axis=0) * self.drive.max() ** 2).astype(np.float32)
 
     def _undamped(self, slopes: Array) -> Mask:
         """Clear most states at the cost of a few matrix products, where eigenvalues would cost N times more.
