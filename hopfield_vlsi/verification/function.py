@@ -36,10 +36,16 @@ class Function:
             judgement = _judge_answer(problem, reading.answer, reading)
         else:
             judgement = self._judge_network(reading)
-        poles = self.signoff.stability if self.signoff.lags and reading.bits is not None else None
-        if judgement.verdict == "pass" and poles and self.signoff.waves.settled and poles.stable is False:
+        if judgement.verdict == "pass" and reading.bits is not None and self._would_ring:
             return Judgement("fail", "the chip rests on an unstable point, and any noise will make it ring")
         return judgement
+
+    @property
+    def _would_ring(self) -> bool:
+        """Whether amplifier lag makes the chip's place of rest unstable. The poles are costly to find."""
+        signoff = self.signoff
+        poles = signoff.stability if signoff.lags and signoff.waves.settled else None
+        return poles is not None and poles.stable is False
 
     def _judge_network(self, reading: Reading) -> Judgement:
         ideal = self.ideal
